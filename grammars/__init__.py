@@ -1,0 +1,1 @@
+"""The Lark grammars of the rule language, as package data."""

@@ -1,0 +1,1 @@
+"""Running theories in SWI-Prolog, in a worker process."""

@@ -1,0 +1,190 @@
+"""`Engine`: ask a theory questions, and add to it."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import lru_cache
+from itertools import count, islice
+from json.encoder import encode_basestring
+from typing import NamedTuple
+
+from mlrules.engine import wire
+from mlrules.engine.functions import as_predicate, input_count
+from mlrules.engine.items import load_requests
+from mlrules.engine.session import MEMORY, TIMEOUT, Session
+from mlrules.language.errors import Error, InputError, suggest
+from mlrules.language.parser import parse, parse_goal
+from mlrules.language.statements import Clause, expand
+from mlrules.language.terms import Term, Value
+from mlrules.language.theory import Theory
+
+Answer = dict[str, Value]
+Goal = str | Term
+
+_ROWS_PER_REQUEST = 10_000
+
+
+class _Query(NamedTuple):
+    goal: str
+    variables: dict[str, wire.Raw]
+    names: list[str]
+    row: str
+
+
+class Engine:
+    """Runs a theory in SWI-Prolog, in a process of its own. It is safe from threads and `fork`.
+
+    Each call may take `timeout` seconds, and the process `memory` megabytes. Unless it is
+    `trusted`, the theory can use pure built-ins only.
+    """
+
+    def __init__(
+        self,
+        theory: Theory | None = None,
+        timeout: float | None = TIMEOUT,
+        *,
+        memory: int = MEMORY,
+        trusted: bool = False,
+    ) -> None:
+        theory = Theory() if theory is None else theory
+        self._session = Session(theory, timeout, memory, trusted)
+        self._cases = dict.fromkeys(theory.cases)
+        self._streams = count()
+
+    def ask(
+        self, goal: Goal, /, *, case: str | None = None, limit: int | None = None, **given: Value
+    ) -> list[Answer]:
+        """The distinct answers to `goal`, at most `limit`. Keywords give values to its variables."""
+        if limit is not None and not (isinstance(limit, int) and limit >= 0):
+            raise InputError(f"limit must be a whole number of answers, not {limit!r}")
+        query = _query(goal)
+        question = self._question(query, case, given)
+        most = "all" if limit is None else limit
+        reply = self._session.call(wire.request(f"ask({question},{query.row},{most})"))
+        names = query.names
+        if reply[0] == 1:
+            return [dict(zip(names, reply[1:], strict=True))]
+        values = islice(reply, 1, None)
+        return [dict(zip(names, row, strict=True)) for row in zip(*[values] * len(names), strict=True)]
+
+    def holds(self, goal: Goal, /, *, case: str | None = None, **given: Value) -> bool:
+        """True when `goal` has an answer."""
+        question = self._question(_query(goal), case, given)
+        return bool(self._session.call(wire.request(f"ask({question},row,all)"))[0])
+
+    def stream(self, goal: Goal, /, *, case: str | None = None, **given: Value) -> Iterator[Answer]:
+        """The answers of `ask`, each found when it is asked for, within a time limit of its own."""
+        query = _query(goal)
+        return self._stream(f"{self._question(query, case, given)},{query.row}", query.names)
+
+    def add(self, clauses: str | Theory) -> None:
+        """Add clauses, declarations or cases after those that are there: all of them, or none."""
+        theory = _theory(clauses)
+        with self._session.lock:
+            self._session.change(load_requests(theory.statements, self._session.places))
+            self._cases |= dict.fromkeys(theory.cases)
+
+    def add_facts(self, name: str, rows: Iterable[Value]) -> None:
+        """Add a fact `name(a, b, ...)` for each row. A row that is a single value has one cell."""
+        if not isinstance(name, str) or isinstance(rows, str) or not isinstance(rows, Iterable):
+            raise InputError("add_facts takes a name and rows", 'as in add_facts("edge", [(1, 2)])')
+        if hasattr(rows, "itertuples"):
+            rows = rows.itertuples(index=False, name=None)
+        elif hasattr(rows, "tolist"):
+            rows = rows.tolist()
+        table = [row if isinstance(row, list | tuple) else (row,) for row in rows]
+        if len(set(map(len, table))) > 1:
+            odd = next(i for i, row in enumerate(table) if len(row) != len(table[0]))
+            raise InputError(f"row {odd} of {name} has {len(table[odd])} values, not {len(table[0])}")
+        batches = (table[i : i + _ROWS_PER_REQUEST] for i in range(0, len(table), _ROWS_PER_REQUEST))
+        self._session.change(
+            wire.request(f"load([0-rows({wire.encode(name)},{wire.encode_rows(batch)})])")
+            for batch in batches
+        )
+
+    def remove(self, clauses: str | Theory) -> int:
+        """Remove every global clause that is one of `clauses`, and count them. Variable names do
+        not matter, and a fact with variables removes all of its instances.
+        """
+        pairs = []
+        for clause in expand(_theory(clauses).statements):
+            if not isinstance(clause, Clause):
+                raise InputError("only clauses can be removed", source=clause.source)
+            pairs.append(Term("-", clause.head, clause.body))
+        return int(self._session.change([wire.request(f"unload({wire.encode(pairs)})")])[0])
+
+    def register(self, name: str, function: Callable[..., object], inputs: int | None = None) -> None:
+        """Make `function` two predicates: `name(Inputs...)` holds if its result is true, and
+        `name(Inputs..., Result)` gives its result. None is no answer, and an iterator many.
+        """
+        inputs = input_count(function) if inputs is None else inputs
+        items = [
+            Term("-", 0, Term("python", Term("/", name, arity), inputs))
+            for arity in (inputs, inputs + 1)
+        ]
+        with self._session.lock:
+            self._session.change([wire.request(wire.encode(Term("load", items)))])
+            self._session.functions[name] = as_predicate(name, function)
+
+    def close(self) -> None:
+        self._session.close()
+
+    def __enter__(self) -> "Engine":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _question(self, query: _Query, case: str | None, given: Mapping[str, Value]) -> str:
+        """The arguments that every question starts with: the case, the bindings and the goal."""
+        bindings = "[]-[]"
+        if given:
+            for name in given.keys() - query.variables.keys():
+                raise InputError(f"the goal has no variable {name}", suggest(name, query.variables))
+            variables = ",".join(query.variables[name] for name in given)
+            bindings = f"[{variables}]-{wire.encode([*given.values()], dict(query.variables))}"
+        return f"{case_text(case, self._cases)},{bindings},{query.goal}"
+
+    def _stream(self, question: str, names: list[str]) -> Iterator[Answer]:
+        session, number = self._session, next(self._streams)
+        session.call(wire.request(f"open_stream({number},{question})"))
+        try:
+            while (reply := session.call(wire.request(f"next({number})")))[0]:
+                yield dict(zip(names, reply[1:], strict=True))
+        finally:
+            session.abandoned.append(wire.request(f"close_stream({number})"))
+
+
+def case_text(case: str | None, cases: Mapping[str, object]) -> str:
+    """The case that a query sees, for the wire: the one named, else the only one, else none."""
+    if case is None:
+        return encode_basestring(*cases) if len(cases) == 1 else "[]"
+    if case not in cases:
+        known = f"the cases are: {', '.join(islice(cases, 20))}" if cases else "there are no cases"
+        raise InputError(f"there is no case {case}", suggest(str(case), cases) or known)
+    return wire.encode(case)
+
+
+def _theory(clauses: str | Theory) -> Theory:
+    if isinstance(clauses, Theory):
+        return clauses
+    if isinstance(clauses, str) and not clauses.rstrip().endswith((".", "。", "}")):
+        with suppress(Error):
+            return parse(clauses + "\n.")
+    return parse(clauses)
+
+
+def _query(goal: Goal) -> _Query:
+    return _parsed_query(goal) if isinstance(goal, str) else _encoded_query(goal)
+
+
+@lru_cache(maxsize=1024)
+def _parsed_query(text: str) -> _Query:
+    return _encoded_query(parse_goal(text))
+
+
+def _encoded_query(goal: Value) -> _Query:
+    variables: dict[str, wire.Raw] = {}
+    text = wire.encode(goal, variables)
+    names = [name for name in variables if not name.startswith("_")]
+    row = f"row({','.join(variables[name] for name in names)})" if names else "row"
+    return _Query(text, variables, names, row)

@@ -1,0 +1,71 @@
+"""Prolog's error terms in words. This is the one place that knows them."""
+
+from collections.abc import Callable
+
+from mlrules.language.errors import Error, LimitError, Source, suggest
+from mlrules.language.terms import Term, Value, Var, substitute
+
+Names = Callable[[], list[tuple[str, int]]]
+
+_TRUST = "pass trusted=True, or --trust, only for a theory that you would run as a program"
+
+
+def error_from(formal: Value, goal: Value, source: Source | None, names: Names) -> Error:
+    """The error for `formal`, raised by `goal` (if known) in the clause at `source`."""
+    message, hint = _words(formal, names)
+    if goal not in (None, "true") and getattr(formal, "name", "") not in ("undefined", "forbidden"):
+        message += f", in {_shown(goal)}"
+    is_limit = isinstance(formal, Term) and formal.name in ("resource_error", "too_large")
+    return (LimitError if is_limit else Error)(message, hint, source)
+
+
+def _shown(term: Value) -> str:
+    text = str(Term("", substitute(term, lambda _: Var("_"))))[3:-1]
+    return text if len(text) < 200 else text[:200] + "..."
+
+
+def _words(formal: Value, names: Names) -> tuple[str, str]:
+    match formal:
+        case Term("undefined", (Term("/", (name, arity)),)) | Term(
+            "existence_error", ("procedure", Term(":", (_, Term("/", (name, arity)))))
+        ):
+            return f"nothing defines or declares {name}/{arity}", _nearest(name, arity, names())
+        case Term("forbidden", (Term("/", (name, arity)),)):
+            return f"{name}/{arity} is not defined here, and is not a pure built-in", _TRUST
+        case Term("reserved", (Term("/", (name, arity)),)):
+            hint = "give the predicate another name; a predicate without arguments has no brackets"
+            return f"{name}/{arity} cannot be defined: it is part of the language", hint
+        case Term("defined_twice", (predicate,)):
+            return f"{predicate} would be both a Python function and clauses", "rename one of them"
+        case "instantiation_error":
+            return "a variable has no value yet", "put the condition that gives it a value first"
+        case Term("type_error", ("evaluable" | "number", culprit)):
+            return f"{_shown(culprit)} is not a number", "compare text with = or \\="
+        case Term("type_error" | "domain_error", (expected, culprit)):
+            return f"expected {_shown(expected)} but found {_shown(culprit)}", ""
+        case Term("evaluation_error", ("zero_divisor",)):
+            return "division by zero", "test the divisor in an earlier condition"
+        case Term("evaluation_error", (problem,)):
+            return f"arithmetic has no result ({problem})", ""
+        case Term("too_large", (what, limit)):
+            return f"the {what} has more than {limit:,} steps", "use a smaller example"
+        case Term("paradox", (answer,)):
+            hint = "a predicate depends on its own negation here; break that cycle"
+            return f"{_shown(answer)} is neither true nor false", hint
+        case Term("request_failed", ("next",)):
+            return "this stream was lost when the engine restarted", "ask again"
+        case "cyclic_answer":
+            return "a term contains itself", "look for a unification such as X = f(X)"
+        case Term("directive_failed", (goal,)):
+            return f"the directive {_shown(goal)} failed", ""
+        case Term("thrown", (ball,)):
+            return f"the theory threw {_shown(ball)}", ""
+    return f"Prolog raised {_shown(formal)}", ""
+
+
+def _nearest(name: str, arity: int, known: list[tuple[str, int]]) -> str:
+    if others := [f"{name}/{other}" for same, other in known if same == name]:
+        return f"did you mean {' or '.join(others)}?"
+    near = suggest(f"{name}/{arity}", (f"{other}/{count}" for other, count in known))
+    declare = f"if its facts come later, declare it: @operational {name}/{arity}."
+    return f"{near} Or, {declare}" if near else declare

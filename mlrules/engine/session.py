@@ -1,0 +1,172 @@
+"""A theory held in a worker: limits, locking, and recovery when the worker is lost."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable
+from math import inf
+from time import monotonic
+from weakref import WeakSet
+
+from mlrules.engine import wire, worker
+from mlrules.engine.items import Places, load_requests
+from mlrules.engine.messages import error_from
+from mlrules.language.errors import Error, InputError, LimitError
+from mlrules.language.terms import Term, Value, is_term
+from mlrules.language.theory import Theory
+
+TIMEOUT = 30.0
+MEMORY = 2048
+_START_SECONDS = 60
+_LOAD_SECONDS = 10
+
+Function = Callable[[list[Value], bool], list[list[Value]]]
+"""From a goal's inputs, and whether it has an output, to the outputs of each of its answers."""
+
+_sessions: WeakSet["Session"] = WeakSet()
+
+
+class Session:
+    """The journal holds every request that built the theory, so a new worker can replay it."""
+
+    def __init__(
+        self,
+        theory: Theory,
+        timeout: float | None = TIMEOUT,
+        memory: int = MEMORY,
+        trusted: bool = False,
+    ) -> None:
+        self._worker: worker.Worker | None = None
+        if not isinstance(theory, Theory):
+            hint = "read a file with mlrules.load, or text with mlrules.parse"
+            raise InputError(f"expected a Theory, not {type(theory).__name__}", hint)
+        if not (timeout is None or (isinstance(timeout, int | float) and timeout > 0)):
+            raise InputError(f"timeout must be a positive number of seconds, not {timeout!r}")
+        if not (isinstance(memory, int) and memory >= 64):
+            raise InputError(f"memory must be a number of megabytes, from 64, not {memory!r}")
+        self.timeout, self.memory, self.trusted = timeout or inf, memory, bool(trusted)
+        self.places = Places()
+        self.functions: dict[str, Function] = {}
+        self.journal = list(load_requests(theory.statements, self.places))
+        self.lock = threading.RLock()
+        self.abandoned: list[bytes] = []  # clean-ups from finalizers, which must not call
+        self._busy = self._closed = False
+        _sessions.add(self)
+        self.call(b"prepare.\n", max(self.timeout, _START_SECONDS))
+
+    def call(self, request: bytes, timeout: float | None = None) -> list[Value]:
+        """The terms of the reply to a request that changes nothing."""
+        with self.lock:
+            if self._busy:
+                raise Error("a registered function cannot call its own engine", "use a second one")
+            if not (self._worker and self._worker.is_idle()):
+                self._start()
+            while self.abandoned:
+                self._exchange(self.abandoned.pop(), _LOAD_SECONDS)
+            return self._exchange(request, timeout or self.timeout)
+
+    def service(self, module: str, closure: Value, timeout: float | None = None) -> Value:
+        """The result of `call(Module:Closure, Theory, Result)`, for a module in prolog/."""
+        return self.call(wire.request(wire.encode(Term("service", module, closure))), timeout)[0]
+
+    def change(self, requests: Iterable[bytes]) -> list[Value]:
+        """Apply all of `requests` or, after any error, none. Returns the last one's reply."""
+        requests, reply = list(requests), []
+        with self.lock:
+            try:
+                for request in requests:
+                    reply = self.call(request, max(self.timeout, _LOAD_SECONDS))
+                self.journal += requests
+            except BaseException:
+                if not self._busy:
+                    self._drop_worker()
+                raise
+        return reply
+
+    def close(self) -> None:
+        with self.lock:
+            self._closed = True
+            self._drop_worker()
+
+    def __enter__(self) -> "Session":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __del__(self) -> None:
+        self._drop_worker()
+
+    def _drop_worker(self) -> None:
+        lost, self._worker = self._worker, None
+        if lost:
+            lost.release()
+
+    def _start(self) -> None:
+        if self._closed:
+            raise Error("this engine is closed", "make a new one")
+        self._drop_worker()
+        self._worker = worker.acquire()
+        self._worker.reusable = not self.trusted and sum(map(len, self.journal)) < 2_000_000
+        try:
+            opening = wire.encode(Term("open", self.trusted, self.memory * 2**20))
+            self._exchange(wire.request(opening), _START_SECONDS)
+            for request in self.journal:
+                self._exchange(request, max(self.timeout, _LOAD_SECONDS))
+        except BaseException:
+            self._drop_worker()
+            raise
+
+    def _exchange(self, request: bytes, timeout: float) -> list[Value]:
+        process, deadline = self._worker, monotonic() + timeout
+        assert process
+        try:
+            process.send(request)
+            reply = wire.decode(process.receive(deadline, self.memory))
+            while reply[0] == "call":
+                self._answer(process, deadline, *reply[1:])
+                reply = wire.decode(process.receive(deadline, self.memory))
+        except worker.Overdue:
+            process.cancel()
+            hint = "look for a recursion that never ends, or allow more with timeout= or --timeout"
+            raise LimitError(f"the time limit of {timeout:g} s was reached", hint) from None
+        except BaseException:
+            process.cancel()
+            raise
+        if reply[0] == "error":
+            raise self._error(*reply[1:])
+        return reply[1:]
+
+    def _answer(
+        self, process: worker.Worker, deadline: float, name: str, output: list[Value], *given: Value
+    ) -> None:
+        """Run a registered function for the worker, which waits."""
+        answer = b"failed.\n"
+        self._busy = True
+        try:
+            if monotonic() > deadline:
+                raise worker.Overdue
+            answer = wire.request(wire.encode(self.functions[name](list(given), bool(output))))
+        finally:
+            self._busy = False
+            process.send(answer)
+
+    def _error(self, formal: Value, place: Value) -> Error:
+        if is_term(formal, "resource_error", 1):
+            if self._worker:
+                self._worker.reusable = False
+            return worker.out_of_memory(self.memory)
+        where, goal = place.args if place else (None, None)
+        return error_from(formal, goal, self.places.source(where), self._names)
+
+    def _names(self) -> list[tuple[str, int]]:
+        own, builtins = self._exchange(b"names.\n", _LOAD_SECONDS)
+        return [predicate.args for predicate in own + builtins]
+
+
+def _unlock_all() -> None:
+    """A thread that held a lock does not exist in a forked child."""
+    for session in _sessions:
+        session.lock = threading.RLock()
+
+
+os.register_at_fork(after_in_child=_unlock_all)

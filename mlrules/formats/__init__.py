@@ -1,0 +1,49 @@
+"""`load`: files to theories."""
+
+from collections.abc import Iterator
+from os import PathLike
+from pathlib import Path
+
+from mlrules.language.errors import Error
+from mlrules.language.files import read_text
+from mlrules.language.parser import parse_statements
+from mlrules.language.statements import Declaration, Statement
+from mlrules.language.theory import Theory
+
+_PROLOG = (".pl", ".pro", ".prolog")
+_MAX_INCLUDE_DEPTH = 100
+
+
+def load(path: str | PathLike[str]) -> Theory:
+    """The theory in a `.rules` or Prolog file, with the files that it includes, each once."""
+    if not isinstance(path, str | PathLike):
+        raise Error(f"expected the path of a theory, not {type(path).__name__}")
+    return Theory(_statements(Path(path), set(), 0))
+
+
+def _statements(path: Path, seen: set[Path], depth: int) -> Iterator[Statement]:
+    text = read_text(path)
+    seen.add(path.resolve())
+    if path.suffix.lower() in _PROLOG:
+        from mlrules.formats.prolog import read_prolog
+
+        statements = read_prolog(text, str(path))
+    else:
+        statements = parse_statements(text, str(path))
+    for statement in statements:
+        if not (isinstance(statement, Declaration) and statement.kind == "include"):
+            yield statement
+        elif (included := _included(path, statement, depth)).resolve() not in seen:
+            yield from _statements(included, seen, depth + 1)
+
+
+def _included(parent: Path, include: Declaration, depth: int) -> Path:
+    """Only theories can be included: an error would show a line of any other file."""
+    path = parent.parent / include.term
+    if path.suffix.lower() not in (".rules", *_PROLOG):
+        raise Error(f"cannot include {path}", "only .rules and .pl files can be", include.source)
+    if not path.is_file():
+        raise Error(f"cannot find {path}", "a path starts at the including file", include.source)
+    if depth >= _MAX_INCLUDE_DEPTH:
+        raise Error(f"includes are nested over {_MAX_INCLUDE_DEPTH} deep", source=include.source)
+    return path

@@ -1,0 +1,31 @@
+"""Prolog files, through SWI-Prolog's own reader (prolog/reader.pl)."""
+
+from mlrules.engine.session import Session
+from mlrules.engine.wire import named
+from mlrules.language import declarations
+from mlrules.language.errors import Source
+from mlrules.language.parser import parse_error, with_newlines
+from mlrules.language.statements import Declaration, Facts, Statement
+from mlrules.language.terms import Term
+from mlrules.language.theory import Theory
+
+_HINT = "a .pl file is standard Prolog; `if`, `and` and @declarations belong in a .rules file"
+
+
+def read_prolog(text: str, file: str) -> list[Statement]:
+    text = with_newlines(text)
+    with Session(Theory(), timeout=600, memory=8192) as session:
+        items = session.service("reader", Term("read_program", text))
+    return [_statement(item, file, text) for item in items]
+
+
+def _statement(item: Term, file: str, text: str) -> Statement:
+    match item:
+        case Term("facts", (line, facts)):
+            return Facts(facts, Source(file, line))
+        case Term("include", (line, path)):
+            return Declaration("include", path, Source(file, line))
+        case Term("term", (line, term, names)):
+            return declarations.statement(named(term, names), Source(file, line))
+    offset, problem = item.args
+    raise parse_error(str(problem).replace("_", " "), _HINT, file, text, offset)

@@ -1,0 +1,1 @@
+"""The rule language as data: terms, theories, and their text."""

@@ -1,0 +1,91 @@
+"""From the term that was read to the statement that it makes, checking its form."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from mlrules.language.errors import Error, Source, suggest
+from mlrules.language.statements import Clause, Declaration
+from mlrules.language.terms import Term, Value, Var, is_term, operands, subterms
+
+
+def is_goal(term: Value) -> bool:
+    return isinstance(term, str | Term)
+
+
+def is_indicator(term: Value) -> bool:
+    match term:
+        case Term("/", (str(), int(arity))):
+            return 0 <= arity < 1024
+    return False
+
+
+def _is_criterion(term: Value) -> bool:
+    goal = term.args[0] if is_term(term, ":-", 2) else term
+    return is_indicator(term) or (isinstance(goal, Term) and goal.name != "/")
+
+
+def _is_template(term: Value) -> bool:
+    return is_term(term, "-", 2) and is_goal(term.args[0])
+
+
+class _Form(NamedTuple):
+    accepts: Callable[[Value], bool]
+    sample: str
+    is_list: bool = False
+
+
+FORMS = {
+    "target": _Form(is_indicator, "approve/1", is_list=True),
+    "operational": _Form(_is_criterion, "volume/2, density/2", is_list=True),
+    "positive": _Form(is_goal, "safe_to_stack(box, table)"),
+    "negative": _Form(is_goal, "safe_to_stack(table, box)"),
+    "say": _Form(_is_template, 'lighter(X, Y) "{X} is lighter than {Y}"'),
+    "mode": _Form(is_goal, "weight(+thing, -number)", is_list=True),
+    "include": _Form(lambda term: isinstance(term, str), '"background.pl"'),
+}
+
+
+def declare(kind: str, term: Value, source: Source) -> list[Declaration]:
+    """The declarations that `@kind term.` makes: one for each member of a list."""
+    if kind not in FORMS:
+        known = [f"@{word}" for word in (*FORMS, "rule", "case", "textbook")]
+        hint = suggest(f"@{kind}", known) or f"the declarations are {', '.join(known)}"
+        raise Error(f"@{kind} is not a declaration", hint, source)
+    form = FORMS[kind]
+    terms = operands(term) if form.is_list else [term]
+    for each in terms:
+        if not form.accepts(each):
+            raise Error(f"@{kind} cannot take {each}", f"write it as @{kind} {form.sample}.", source)
+        if kind == "say":
+            _check_template(*each.args, source=source)
+    return [Declaration(kind, each, source) for each in terms]
+
+
+def _check_template(goal: Value, text: str, source: Source) -> None:
+    names = {term.name for term in subterms(goal) if isinstance(term, Var)}
+    for name in re.findall(r"\{\??(\w+)\}", text):
+        if name not in names:
+            raise Error(f"{{{name}}} is not a variable of {goal}", suggest(name, names), source)
+
+
+def statement(term: Value, source: Source) -> Clause | Declaration:
+    """The clause or directive that `term.` is."""
+    match term:
+        case Term(":-" | "?-", (goal,)):
+            return Declaration("directive", goal, source)
+        case Term("-->" | "=>" as arrow, (_, _)):
+            hint = "grammar rules go in a .pl file, which @include reads"
+            hint = hint if arrow == "-->" else "write a rule as: head if conditions."
+            raise Error(f"a rule cannot be written with {arrow}", hint, source)
+        case Term(":-", (head, body)):
+            clause = Clause(head, body, source=source)
+        case _:
+            clause = Clause(term, source=source)
+    if not is_goal(clause.head):
+        hint = "start with a name in lower case, as in fragile(X)"
+        raise Error(f"{clause.head!r} cannot be the head of a clause", hint, source)
+    if is_term(clause.head, ",", 2) or is_term(clause.head, "->", 2):
+        hint = "write a rule as: head if conditions. End each fact with a full stop."
+        raise Error("a clause has one head, and it comes first", hint, source)
+    return clause

@@ -1,0 +1,50 @@
+"""Reading and writing files, with errors that name the file."""
+
+import os
+from contextlib import suppress
+from os import PathLike
+from pathlib import Path
+
+from mlrules.language.errors import Error
+
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030")
+
+
+def read_bytes(path: str | PathLike[str]) -> bytes:
+    try:
+        return Path(path).read_bytes()
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", error)
+        raise Error(f"cannot read {str(path)[:200]}: {reason}", "check the path") from None
+
+
+def read_text(path: str | PathLike[str]) -> str:
+    import chardet
+
+    data = read_bytes(path)
+    found = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding=None
+    )
+    try:
+        return data.decode(found["encoding"] or "utf-8")
+    except UnicodeError:
+        raise Error(f"{path} is not text in UTF-8, UTF-16 or GBK", "save it as UTF-8") from None
+
+
+def write_atomically(path: str | PathLike[str], data: bytes) -> None:
+    """Replace the file at `path` with `data`, or leave it as it was."""
+    target = Path(path).resolve()
+    draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
+    try:
+        with draft.open("xb") as file:
+            with suppress(FileNotFoundError):
+                draft.chmod(target.stat().st_mode)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise Error(f"cannot write {path}: {error.strerror}", "the file is unchanged") from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()

@@ -1,0 +1,101 @@
+"""`Theory`: clauses, declarations and cases, as immutable data."""
+
+from collections.abc import Iterable, Iterator
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from mlrules.language.errors import InputError
+from mlrules.language.files import write_atomically
+from mlrules.language.printer import theory_text
+from mlrules.language.statements import Case, Clause, Declaration, Example, Statement, expand
+from mlrules.language.terms import Value, variant_key
+
+
+class Theory:
+    """What a `.rules` file says. Two theories are equal if they differ in layout and variable
+    names at most, and `parse(str(theory)) == theory`.
+    """
+
+    __slots__ = ("_statements",)
+
+    def __init__(self, statements: Iterable[Statement] = ()) -> None:
+        self._statements = tuple(statements)
+
+    @property
+    def statements(self) -> tuple[Statement, ...]:
+        return self._statements
+
+    @property
+    def clauses(self) -> tuple[Clause, ...]:
+        """The facts and rules that are outside any case, in order."""
+        return tuple(s for s in expand(self._statements) if isinstance(s, Clause))
+
+    @property
+    def cases(self) -> tuple[str, ...]:
+        """The names of the cases."""
+        return tuple({s.name: None for s in self._statements if isinstance(s, Case)})
+
+    @property
+    def examples(self) -> tuple[Example, ...]:
+        """The `@positive` and `@negative` examples, each with its case."""
+        return tuple(
+            Example(each.term, each.kind == "positive", case, each.source)
+            for case, each in self.declarations()
+            if each.kind in ("positive", "negative")
+        )
+
+    def declarations(self) -> Iterator[tuple[str | None, Declaration]]:
+        """Every declaration, with the name of the case that it stands in."""
+        for statement in self._statements:
+            if isinstance(statement, Declaration):
+                yield None, statement
+            elif isinstance(statement, Case):
+                inner = statement.statements
+                yield from ((statement.name, s) for s in inner if isinstance(s, Declaration))
+
+    def declared(self, kind: str) -> list[Value]:
+        """What the declarations `@kind` name."""
+        return [each.term for _, each in self.declarations() if each.kind == kind]
+
+    def to_prolog(self, case: str | None = None) -> str:
+        """A self-contained program that plain `swipl` runs with the same answers."""
+        from mlrules.engine.export import to_prolog
+
+        return to_prolog(self, case)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the theory to `path`, atomically: as Prolog if it ends in `.pl`."""
+        text = self.to_prolog() if Path(path).suffix.lower() == ".pl" else str(self)
+        write_atomically(path, text.encode())
+
+    def __add__(self, other: "Theory") -> "Theory":
+        if not isinstance(other, Theory):
+            hint = "make a Theory of text with mlrules.parse"
+            raise InputError(f"cannot add {type(other).__name__} to a theory", hint)
+        known = {s for s in self._statements if isinstance(s, Declaration)}
+        new = (s for s in other._statements if not (isinstance(s, Declaration) and s in known))
+        return Theory((*self._statements, *new))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Theory) and _key(self._statements) == _key(other._statements)
+
+    def __hash__(self) -> int:
+        return hash(_key(self._statements))
+
+    def __str__(self) -> str:
+        return theory_text(self._statements)
+
+    def __repr__(self) -> str:
+        return f"<Theory of {len(self.clauses)} clauses and {len(self.cases)} cases>"
+
+
+def _key(statements: Iterable[Statement]) -> tuple[Any, ...]:
+    return tuple(
+        (s.name, _key(s.statements))
+        if isinstance(s, Case)
+        else (s.kind, variant_key(s.term))
+        if isinstance(s, Declaration)
+        else (s.name, s.citation, s.seal, variant_key([s.head, s.body]))
+        for s in expand(statements)
+    )

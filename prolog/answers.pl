@@ -1,0 +1,55 @@
+:- module(answers,
+          [ answer/3,                   % +Theory, +Goal, ?Row
+            answers/5                   % +Theory, +Goal, +Row, +Limit, -Values
+          ]).
+:- use_module(shortcuts, [shortcut/2]).
+:- use_module(translate, [query_code/4]).
+:- set_prolog_flag(optimise, true).
+
+/** <module> The distinct answers to a query
+
+Row is a term whose arguments are the variables that the host wants to see.
+*/
+
+%!  answer(+Theory, +Goal, ?Row) is nondet.
+%
+%   True once for each distinct Row for which Goal holds, in Prolog's order.
+
+answer(Theory, Goal, Row) :-
+    query_code(Theory, query, Goal, Code),
+    (   ground(Row)
+    ->  (   ground(Goal), shortcut(Theory, Goal)
+        ->  true
+        ;   once(Code)
+        )
+    ;   trie_new(Seen),
+        call(Code),
+        unseen(Seen, Row)
+    ).
+
+unseen(Seen, Row) :-
+    (   \+ acyclic_term(Row)
+    ->  throw(error(cyclic_answer, _))
+    ;   ground(Row)
+    ->  trie_insert(Seen, Row)
+    ;   copy_term_nat(Row, Plain),
+        trie_insert(Seen, Plain)
+    ).
+
+%!  answers(+Theory, +Goal, +Row, +Limit, -Values) is det.
+%
+%   Values is the number of answers, then their values one after another. Limit may be `all`.
+
+answers(Theory, Goal, Row, Limit, [Count|Values]) :-
+    Row =.. [_|Variables],
+    (   Limit == all
+    ->  findall(Variables, answer(Theory, Goal, Row), Rows)
+    ;   once(findnsols(Limit, Variables, answer(Theory, Goal, Row), Rows))
+    ),
+    length(Rows, Count),
+    concatenated(Rows, Values).
+
+concatenated([], []).
+concatenated([Row|Rows], Values) :-
+    lists:append(Row, Rest, Values),
+    concatenated(Rows, Rest).

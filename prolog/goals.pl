@@ -1,0 +1,219 @@
+:- module(goals,
+          [ definition/2,               % +Theory, ?Rule
+            normal_form/3,              % +Theory, +Goal0, -Goal
+            goal_kind/3,                % +Theory, @Goal, -Kind
+            map_subgoals/4,             % :Map, +Spec, +Goal0, -Goal
+            subgoal/3,                  % +Theory, +Goal, -Subgoal
+            extended/3,                 % +Closure, +Arguments, -Goal
+            has_cut/1,                  % @Goal
+            conditional/5,              % @Goal, -Arrow, -Test, -Then, -Else
+            conjunction/2,              % +Goals, -Conjunction
+            conjuncts/2                 % @Conjunction, -Goals
+          ]).
+:- use_module(builtins, [builtin/2]).
+:- use_module(store, [declared/2, defined/3, stored_rule/2]).
+
+:- meta_predicate map_subgoals(2, +, +, -).
+
+/** <module> Goals: what they call, and their normal form
+
+Everything that reads a clause body reads its normal form, in which each construct has one spelling.
+*/
+
+%!  definition(+Theory, ?Rule) is nondet.
+%
+%   As stored_rule/2, with the body in normal form.
+
+definition(Theory, rule(Head, Body, Id, Names)) :-
+    stored_rule(Theory, rule(Head, Written, Id, Names)),
+    normal_form(Theory, Written, Body).
+
+%!  goal_kind(+Theory, @Goal, -Kind) is det.
+%
+%   Kind is a storage of defined/3, a kind of builtin/2, `late` if what Goal calls is known only
+%   when it runs, or `foreign`. The theory's own predicates hide built-ins of the same name.
+
+goal_kind(Theory, Goal, Kind) :-
+    (   var(Goal)
+    ->  Kind = late
+    ;   defined(Theory, Goal, Storage)
+    ->  Kind = Storage
+    ;   late(Goal)
+    ->  Kind = late
+    ;   builtin(Goal, Builtin)
+    ->  Kind = Builtin
+    ;   Kind = foreign
+    ).
+
+late(phrase(_, _, _)) :- !.
+late(bagof(_, Goal, _)) :- !, open_quantified(Goal).
+late(setof(_, Goal, _)) :- !, open_quantified(Goal).
+late(aggregate(_, Goal, _)) :- !, open_quantified(Goal).
+late(Goal) :-
+    compound(Goal),
+    compound_name_arity(Goal, Name, Arity),
+    (   Name == call
+    ->  Arity > 1
+    ;   Name == (>>)
+    ->  Arity >= 2
+    ).
+
+open_quantified(Goal) :- var(Goal), !.
+open_quantified(_^Goal) :- open_quantified(Goal).
+
+%!  normal_form(+Theory, +Goal0, -Goal) is det.
+
+normal_form(_, Goal, Goal) :-
+    var(Goal),
+    !.
+normal_form(Theory, Goal0, Goal) :-
+    respelled(Goal0, Theory, Goal1),
+    !,
+    normal_form(Theory, Goal1, Goal).
+normal_form(Theory, Goal0, Goal) :-
+    goal_kind(Theory, Goal0, Kind),
+    (   ( Kind = control(Spec) ; Kind = meta(Spec) )
+    ->  map_subgoals(normal_form(Theory), Spec, Goal0, Goal)
+    ;   Goal = Goal0
+    ).
+
+respelled(not(Goal), _, \+ Goal).
+respelled('|'(A, B), _, (A ; B)).
+respelled(_^Goal, _, call(Goal)).
+respelled(Module:Goal, Theory, call(Goal)) :-
+    atom(Module),
+    \+ ( declared(Theory, trusted), goal_kind(Theory, Goal, foreign) ).
+respelled(phrase(Body, List), _, phrase(Body, List, [])).
+respelled(phrase(Body, List, Rest), _, call(Goal)) :-
+    nonvar(Body),
+    dcg_translate_rule((phrase --> Body), (phrase(List0, Rest0) :- Expanded)),
+    (   var(List0), var(Rest0), List0 \== Rest0
+    ->  List0-Rest0 = List-Rest,
+        Goal = Expanded
+    ;   Goal = (List = List0, Expanded, Rest = Rest0)
+    ).
+respelled(Call, _, Goal) :-
+    compound(Call),
+    compound_name_arguments(Call, call, [Closure|Arguments]),
+    callable(Closure),
+    (   Arguments == []
+    ->  \+ has_cut(Closure),
+        Closure \= (_ -> _),
+        Closure \= (_ *-> _),
+        Goal = Closure
+    ;   extended(Closure, Arguments, Extended),
+        Goal = call(Extended)
+    ).
+
+%!  extended(+Closure, +Arguments, -Goal) is det.
+
+extended(Module:Closure, Arguments, Module:Goal) :-
+    !,
+    (   callable(Closure)
+    ->  extended(Closure, Arguments, Goal)
+    ;   Goal =.. [call, Closure|Arguments]
+    ).
+extended(Closure, Arguments, Goal) :-
+    Closure =.. Parts0,
+    lists:append(Parts0, Arguments, Parts),
+    Goal =.. Parts.
+
+%!  map_subgoals(:Map, +Spec, +Goal0, -Goal) is det.
+%
+%   Goal is Goal0 with Map applied to the arguments that Spec marks as goals.
+
+map_subgoals(Map, Spec, Goal0, Goal) :-
+    Spec =.. [Name|Marks],
+    Goal0 =.. [Name|Arguments0],
+    map_arguments(Marks, Map, Arguments0, Arguments),
+    Goal =.. [Name|Arguments].
+
+map_arguments([], _, [], []).
+map_arguments([Mark|Marks], Map, [Argument0|Arguments0], [Argument|Arguments]) :-
+    map_argument(Mark, Map, Argument0, Argument),
+    map_arguments(Marks, Map, Arguments0, Arguments).
+
+map_argument(^, Map, Quantified, Variables^Goal) :-
+    nonvar(Quantified),
+    Quantified = Variables^Goal0,
+    !,
+    map_argument(^, Map, Goal0, Goal).
+map_argument(Mark, Map, Goal0, Goal) :-
+    (   ( Mark == 0 ; Mark == (^) )
+    ->  call(Map, Goal0, Goal)
+    ;   Goal = Goal0
+    ).
+
+%!  subgoal(+Theory, +Goal, -Subgoal) is multi.
+%
+%   True when Subgoal is Goal or a goal inside it. A closure appears with its extra arguments.
+
+subgoal(_, Goal, Goal).
+subgoal(Theory, Goal, Subgoal) :-
+    nonvar(Goal),
+    inner_goal(Theory, Goal, Inner),
+    subgoal(Theory, Inner, Subgoal).
+
+inner_goal(Theory, Goal, Inner) :-
+    goal_kind(Theory, Goal, Kind),
+    (   ( Kind = control(Spec) ; Kind = meta(Spec) )
+    ->  arg(Place, Spec, Mark),
+        Mark \== (?),
+        arg(Place, Goal, Argument),
+        marked_goal(Mark, Argument, Written)
+    ;   Kind == late,
+        Goal =.. [>>, _, Written|_]
+    ),
+    normal_form(Theory, Written, Inner).
+
+marked_goal(^, Goal, Goal).
+marked_goal(Extra, Closure, Goal) :-
+    integer(Extra),
+    length(Arguments, Extra),
+    Goal =.. [call, Closure|Arguments].
+
+%!  has_cut(@Goal) is semidet.
+%
+%   True when Goal holds a cut that reaches the clause around it.
+
+has_cut(Goal) :- var(Goal), !, fail.
+has_cut(!).
+has_cut((A, B)) :- ( has_cut(A) -> true ; has_cut(B) ).
+has_cut((A ; B)) :- ( has_cut(A) -> true ; has_cut(B) ).
+has_cut('|'(A, B)) :- has_cut((A ; B)).
+has_cut((_ -> Then)) :- has_cut(Then).
+has_cut((_ *-> Then)) :- has_cut(Then).
+
+%!  conjunction(+Goals, -Conjunction) is det.
+%!  conjuncts(@Conjunction, -Goals) is det.
+
+conjunction([], true).
+conjunction([Goal|Goals], Conjunction) :-
+    (   Goals == []
+    ->  Conjunction = Goal
+    ;   Conjunction = (Goal, Rest),
+        conjunction(Goals, Rest)
+    ).
+
+conjuncts(Conjunction, Goals) :-
+    conjuncts(Conjunction, Goals, []).
+
+conjuncts(Goal) --> { var(Goal) }, !, [Goal].
+conjuncts(true) --> !.
+conjuncts((A, B)) --> !, conjuncts(A), conjuncts(B).
+conjuncts(Goal) --> [Goal].
+
+%!  conditional(@Goal, -Arrow, -Test, -Then, -Else) is semidet.
+%
+%   True when Goal is an if-then-else in any of its spellings. Arrow is `->` or `*->`.
+
+conditional(Goal, _, _, _, _) :- var(Goal), !, fail.
+conditional((If ; Else), Arrow, Test, Then, Else) :- arrow(If, Arrow, Test, Then), !.
+conditional(If, Arrow, Test, Then, fail) :- arrow(If, Arrow, Test, Then), !.
+conditional(once(Test), ->, Test, true, fail).
+conditional(ignore(Test), ->, Test, true, true).
+
+arrow(If, Arrow, Test, Then) :-
+    compound(If),
+    compound_name_arguments(If, Arrow, [Test, Then]),
+    memberchk(Arrow, [->, *->]).

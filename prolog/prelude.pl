@@ -1,0 +1,173 @@
+:- module(prelude,
+          [ exact_sum/2,                % +Numbers, -Sum
+            aggregated/3,               % +Template, +Rows, -Result
+            as_atoms/2,                 % :Goal, +Outputs
+            formatted/3,                % +Sink, +Format, +Arguments
+            guarded_catch/3,            % :Goal, ?Catcher, :Recovery
+            guarded_throw/1             % +Ball
+          ]).
+:- use_module(exact, [exact_is/2, exact_compare/3]).
+
+:- meta_predicate
+    as_atoms(0, +),
+    guarded_catch(0, ?, 0).
+
+/** <module> Built-ins that differ from SWI-Prolog's
+
+Sums are exact, all text is atoms, and a theory cannot catch a limit or reach outside through
+format/3. The table in builtins.pl says which goals lead here.
+*/
+
+%!  exact_sum(+Numbers, -Sum) is det.
+
+exact_sum(Numbers, Sum) :-
+    must_be(list, Numbers),
+    plus_all(Numbers, 0, Expression),
+    exact_is(Sum, Expression).
+
+plus_all([], Sum, Sum).
+plus_all([Number|Numbers], Sum0, Sum) :-
+    (   integer(Number), integer(Sum0)
+    ->  Sum1 is Sum0+Number
+    ;   Sum1 = Sum0+Number
+    ),
+    plus_all(Numbers, Sum1, Sum).
+
+%!  aggregated(+Template, +Rows, -Result) is semidet.
+%
+%   True when Result is the aggregate of Rows, the instances of an aggregate_all/3 Template.
+%   There is no least, greatest or mean of no rows.
+
+aggregated(Template, _, _) :-
+    var(Template),
+    !,
+    throw(error(instantiation_error, _)).
+aggregated(count, Rows, Count) :- !, length(Rows, Count).
+aggregated(count(_), Rows, Count) :- !, length(Rows, Count).
+aggregated(bag(_), Rows, Bag) :- !, maplist(arg(1), Rows, Bag).
+aggregated(set(X), Rows, Set) :- !, aggregated(bag(X), Rows, Bag), sort(Bag, Set).
+aggregated(sum(X), Rows, Sum) :- !, aggregated(bag(X), Rows, Bag), exact_sum(Bag, Sum).
+aggregated(mean(X), Rows, Mean) :-
+    !,
+    aggregated(bag(X), Rows, [First|Bag]),
+    length(Rows, Count),
+    plus_all(Bag, First, Sum),
+    exact_is(Mean, Sum/Count).
+aggregated(max(_), Rows, Max) :- !, best(>, Rows, Max, _).
+aggregated(min(_), Rows, Min) :- !, best(<, Rows, Min, _).
+aggregated(max(_, _), Rows, max(Max, Witness)) :- !, best(>, Rows, Max, max(_, Witness)).
+aggregated(min(_, _), Rows, min(Min, Witness)) :- !, best(<, Rows, Min, min(_, Witness)).
+aggregated(Template, Rows, Result) :-
+    Template =.. [Name|Parts],
+    Parts \== [],
+    !,
+    findall(Value,
+            ( arg(Place, Template, Part),
+              maplist(arg(Place), Rows, Column),
+              aggregated(Part, Column, Value)
+            ),
+            Values),
+    same_length(Parts, Values),
+    Result =.. [Name|Values].
+aggregated(Template, _, _) :-
+    throw(error(type_error(aggregate, Template), _)).
+
+best(Operator, [First|Rows], Value, Row) :-
+    foldl(better(Operator), Rows, First, Best),
+    arg(1, Best, Expression),
+    exact_is(Value, Expression),
+    Row = Best.
+
+better(Operator, Row, Best0, Best) :-
+    arg(1, Row, X),
+    arg(1, Best0, Y),
+    (   exact_compare(Operator, X, Y)
+    ->  Best = Row
+    ;   Best = Best0
+    ).
+
+%!  as_atoms(:Goal, +Outputs) is nondet.
+%
+%   Run one of SWI-Prolog's string predicates. Outputs are pairs String-Atom, in which
+%   String is an argument of Goal, and Atom the same text, or list of texts, as atoms.
+
+as_atoms(Goal, Outputs) :-
+    maplist(given_text, Outputs),
+    call(Goal),
+    maplist(found_text, Outputs).
+
+given_text(String-Atom) :-
+    (   atomic(Atom), Atom \== []
+    ->  atom_string(Atom, String)
+    ;   true
+    ).
+
+found_text(String-Atom) :-
+    (   is_list(String)
+    ->  maplist(string_to_atom, String, Atoms),
+        Atom = Atoms
+    ;   var(Atom)
+    ->  string_to_atom(String, Atom)
+    ;   atomic(Atom)
+    ).
+
+%!  formatted(+Sink, +Format, +Arguments) is semidet.
+%
+%   format/3 into a term, without the directives that call goals.
+
+formatted(Sink, Format, Arguments) :-
+    must_be(nonvar, Sink),
+    text_to_string(Format, String),
+    string_codes(String, Codes),
+    (   harmless(Codes),
+        text_sink(Sink, Native)
+    ->  format(Native, String, Arguments)
+    ;   current_prolog_flag(mlrules_pure, true)
+    ->  throw(error(forbidden(format/3), _))
+    ;   format(Sink, String, Arguments)
+    ).
+
+text_sink(atom(Text), atom(Text)).
+text_sink(string(Text), atom(Text)).
+text_sink(codes(Text), codes(Text)).
+text_sink(chars(Text), chars(Text)).
+
+harmless([]).
+harmless([Code|Codes]) :-
+    (   Code == 0'~
+    ->  harmless_directive(Codes)
+    ;   harmless(Codes)
+    ).
+
+harmless_directive([0'`, _|Codes]) :- !, harmless_directive(Codes).
+harmless_directive([Code|Codes]) :- memberchk(Code, `0123456789*:`), !, harmless_directive(Codes).
+harmless_directive([Code|Codes]) :- memberchk(Code, `acdDefgiInNqrRstw|+~`), harmless(Codes).
+
+%!  guarded_catch(:Goal, ?Catcher, :Recovery) is nondet.
+%
+%   catch/3, except that a limit or a refusal passes through: it must not turn into a "no".
+
+guarded_catch(Goal, Catcher, Recovery) :-
+    catch(Goal, Ball, true),
+    (   var(Ball)
+    ->  true
+    ;   \+ ( Ball = error(Formal, _), nonvar(Formal), uncatchable(Formal) ),
+        Ball = Catcher
+    ->  call(Recovery)
+    ;   throw(Ball)
+    ).
+
+uncatchable(cancelled).
+uncatchable(resource_error(_)).
+uncatchable(forbidden(_)).
+uncatchable(undefined(_)).
+
+%!  guarded_throw(+Ball).
+%
+%   throw/1, except for the balls with which SWI-Prolog aborts or halts.
+
+guarded_throw(Ball) :-
+    (   ( Ball == '$aborted' ; subsumes_term(unwind(_), Ball) )
+    ->  throw(error(forbidden(abort/0), _))
+    ;   throw(Ball)
+    ).

@@ -1,0 +1,288 @@
+:- module(proof,
+          [ prove/3,                    % +Theory, +Goal, -Steps
+            steps/3,                    % +Theory, +Goal, -Steps
+            step_goal/2,                % +Step, -Goal
+            resolved/4,                 % +Theory, +Goal, +Record, -Resolution
+            clause_steps/5,             % +Theory, +Id, ?Head, -Steps, -Names
+            taken/2,                    % +Step, -Steps
+            trees/3                     % +Theory, +Steps, -Trees
+          ]).
+:- use_module(goals).
+:- use_module(program, [group/3, opaque/2]).
+:- use_module(store, [fact_place/3]).
+:- use_module(translate).
+:- use_module(library(lists), [append/3]).
+
+/** <module> Proofs, recorded as they are found
+
+The version `proof` of a predicate has one more argument, its record: the id of the clause that
+succeeded, and the values of that clause's own variables. Everything else about a proof follows from
+the source, so recording costs little, and the tree is built only for the proof that is wanted.
+
+A body is seen as a list of steps, whose variables Record and Taken the recording binds:
+
+  - cut
+  - leaf(Goal): a fact, a built-in, a negation or an aggregate
+  - derived(Goal, Record)
+  - late(Goal, Steps): a goal built at run time
+  - either(Goal, Taken, Left, Right): a disjunction; Taken is `left` or `right`
+  - if(Goal, Arrow, Taken, Test, Then, Else): Taken is `then` or `else`
+*/
+
+%!  prove(+Theory, +Goal, -Steps) is nondet.
+%
+%   True when Steps record a proof of Goal. The version `proof` must be prepared.
+
+prove(Theory, Goal, Steps) :-
+    prove(Theory, query, Goal, Steps).
+
+:- public prove/4, justify/3.
+
+prove(Theory, Where, Goal0, Steps) :-
+    translate:at(Where, Goal0, late_goal(Theory, Goal0, Goal)),
+    steps(Theory, Goal, Steps),
+    running(Theory, Where, Context),
+    recording(Steps, Context, Code),
+    call(Theory:Code).
+
+%!  steps(+Theory, +Goal, -Steps) is det.
+
+steps(Theory, Goal, Steps) :-
+    conjuncts(Goal, Goals),
+    each_step(Goals, Theory, Steps).
+
+each_step([], _, []).
+each_step([Goal|Goals], Theory, [Step|Steps]) :-
+    goal_kind(Theory, Goal, Kind),
+    once(step(Kind, Goal, Theory, Step)),
+    each_step(Goals, Theory, Steps).
+
+step(rules, Goal, _, derived(Goal, _)).
+step(late, Goal, _, late(Goal, _)).
+step(test, !, _, cut).
+step(control(_), call(Goal), _, late(Goal, _)) :-
+    var(Goal).
+step(Kind, Goal, Theory, if(Goal, Arrow, _, TestSteps, ThenSteps, ElseSteps)) :-
+    memberchk(Kind, [control(_), meta(_)]),
+    conditional(Goal, Arrow, Test, Then, Else),
+    \+ has_cut(Test),
+    steps(Theory, Test, TestSteps),
+    steps(Theory, Then, ThenSteps),
+    steps(Theory, Else, ElseSteps).
+step(control(_), (Left ; Right), Theory, either((Left ; Right), _, LeftSteps, RightSteps)) :-
+    \+ conditional((Left ; Right), _, _, _, _),
+    steps(Theory, Left, LeftSteps),
+    steps(Theory, Right, RightSteps).
+step(_, Goal, _, leaf(Goal)).
+
+%!  step_goal(+Step, -Goal) is det.
+
+step_goal(Step, Goal) :-
+    (   Step == cut
+    ->  Goal = !
+    ;   arg(1, Step, Goal)
+    ).
+
+%!  taken(+Step, -Steps) is semidet.
+%
+%   True when Step is a choice, and Steps are the branch that its proof took.
+
+taken(either(_, Taken, Left, Right), Steps) :-
+    ( Taken == left -> Steps = Left ; Steps = Right ).
+taken(if(Goal, _, Taken, Test, Then, Else), Steps) :-
+    (   Taken == then
+    ->  append(Test, Then, Steps)
+    ;   conditional(Goal, _, Failed, _, _),
+        Steps = [leaf(\+ Failed)|Else]
+    ).
+taken(late(_, Steps), Steps).
+
+                 /*******************************
+                 *          RECORDING           *
+                 *******************************/
+
+:- multifile program:predicate_code/4, program:forget/2.
+
+program:predicate_code(proof, Context, Head, Item) :-
+    Theory = Context.theory,
+    retractall(Theory:'$shape'(_, Head, _, _)),
+    renamed('$proof', Head, [Record], Recorder),
+    (   Item = dynamic(Recorder)
+    ;   recorder_code(Context, Head, Record, Recorder, Item)
+    ).
+
+program:forget(Theory, _) :-
+    retractall(Theory:'$justified'(_)).
+
+recorder_code(Context, Head, Record, Recorder, Item) :-
+    Theory = Context.theory,
+    (   opaque(Theory, Head)
+    ->  Record = opaque,
+        Item = (Recorder :- Head)
+    ;   group(Theory, Head, Group)
+    ->  renamed('$justifying', Head, [], Tabled),
+        (   Item = dynamic(Tabled)
+        ;   Item = table(Tabled)
+        ;   Record = tabled(Answer),
+            Item = (Recorder :- program:ordered(Theory:Tabled, Head), copy_term(Head, Answer))
+        ;   recording_clause(Context.put(group, Group), Head, Own, Code),
+            Item = (Tabled :- Code, proof:justify(Theory, Head, Own))
+        )
+    ;   recording_clause(Context, Head, Own, Code),
+        Item = (Recorder :- Body),
+        with_record(Code, Record = Own, Body)
+    ).
+
+%   The record is built as late as it can be, so that a clause that fails pays nothing for it.
+%   A last call stays the last.
+
+with_record(Code, Unify, Body) :-
+    conjuncts(Code, Goals0),
+    (   append(Before, [Last], Goals0),
+        functor(Last, Name, _),
+        sub_atom(Name, 0, _, _, '$proof ')
+    ->  append(Before, [Unify, Last], Goals)
+    ;   append(Goals0, [Unify], Goals)
+    ),
+    (   Goals = [Unify|Rest]
+    ->  call(Unify),
+        conjunction(Rest, Body)
+    ;   conjunction(Goals, Body)
+    ).
+
+recording_clause(Context, Head, Record, Code) :-
+    Theory = Context.theory,
+    definition(Theory, rule(Head, Body, Id, Names)),
+    (   Id == fact
+    ->  Record-Code = fact-true
+    ;   steps(Theory, Body, Steps),
+        term_variables(Head, Given),
+        term_variables(Given+Steps, All),
+        append(Given, Own, All),
+        compound_name_arguments(Record, by, [Id|Own]),
+        assertz(Theory:'$shape'(Id, Head, Record, Steps-Names)),
+        recording(Steps, Context.put(where, Id), Code)
+    ).
+
+recording(Steps, Context, Code) :-
+    recording_goals(Steps, Context, Goals),
+    conjunction(Goals, Code).
+
+recording_goals([], _, []).
+recording_goals([Step|Steps], Context, [Code|Codes]) :-
+    step_code(Step, Context, Code),
+    recording_goals(Steps, Context, Codes).
+
+step_code(cut, _, !).
+step_code(leaf(Goal), Context, Code) :-
+    code(Context.put(group, []), Goal, Code).
+step_code(derived(Goal, Record), Context, Code) :-
+    (   in_group(Context, Goal)
+    ->  renamed('$justifying', Goal, [], Tabled),
+        Code = (Tabled, copy_term(tabled(Goal), Record))
+    ;   renamed('$proof', Goal, [Record], Code)
+    ).
+step_code(late(Goal, Steps), Context, proof:prove(Theory, Where, Goal, Steps)) :-
+    _{theory:Theory, where:Where} :< Context.
+step_code(either(_, Taken, Left, Right), Context, Code) :-
+    recording(Left, Context, LeftCode),
+    recording(Right, Context, RightCode),
+    Code = (LeftCode, Taken = left ; RightCode, Taken = right).
+step_code(if(_, Arrow, Taken, Test, Then, Else), Context, (If ; ElseCode, Taken = else)) :-
+    recording(Test, Context, TestCode),
+    recording(Then, Context, ThenCode),
+    recording(Else, Context, ElseCode),
+    If =.. [Arrow, TestCode, (ThenCode, Taken = then)].
+
+%   A tabled answer keeps the first record that any table finds for it. That record rests only on
+%   answers found before it, so following records never goes round in a circle.
+
+justify(Theory, Answer, Record) :-
+    (   Theory:'$justified'(Records)
+    ->  true
+    ;   trie_new(Records),
+        assertz(Theory:'$justified'(Records))
+    ),
+    (   trie_lookup(Records, Answer, _)
+    ->  true
+    ;   trie_insert(Records, Answer, Answer-Record)
+    ).
+
+                 /*******************************
+                 *           REPLAY             *
+                 *******************************/
+
+%!  resolved(+Theory, +Goal, +Record, -Resolution) is det.
+%
+%   Resolution says how Goal was proved: clause(Id, Steps), `fact`, or `opaque` if the record
+%   does not tell.
+
+resolved(Theory, Goal, Record, Resolution) :-
+    (   atom(Record)
+    ->  Resolution = Record
+    ;   Record = tabled(Answer)
+    ->  Theory:'$justified'(Records),
+        trie_lookup(Records, Answer, Goal-First),
+        resolved(Theory, Goal, First, Resolution)
+    ;   arg(1, Record, Id),
+        once(Theory:'$shape'(Id, Goal, Record, Steps-_)),
+        Resolution = clause(Id, Steps)
+    ).
+
+%!  clause_steps(+Theory, +Id, ?Head, -Steps, -Names) is det.
+%
+%   A fresh copy of the clause Id.
+
+clause_steps(Theory, Id, Head, Steps, Names) :-
+    once(Theory:'$shape'(Id, Head, _, Steps-Names)).
+
+%!  trees(+Theory, +Steps, -Trees) is det.
+%
+%   Trees are terms step(Goal, How, Children), where How is rule(Place), fact(Place), `builtin`,
+%   `negation` or `opaque`. A proof that is too large to show is an error.
+
+trees(Theory, Steps, Trees) :-
+    trees(Steps, Theory, budget(100000), Trees, []).
+
+trees([], _, _) --> [].
+trees([Step|Steps], Theory, Budget) -->
+    { spend(Budget) },
+    (   { taken(Step, Branch) }
+    ->  trees(Branch, Theory, Budget)
+    ;   tree(Step, Theory, Budget)
+    ),
+    trees(Steps, Theory, Budget).
+
+tree(cut, _, _) --> [].
+tree(leaf(Goal), Theory, _) -->
+    { leaf_kind(Theory, Goal, How) },
+    [step(Goal, How, [])].
+tree(derived(Goal, Record), Theory, Budget) -->
+    { resolved(Theory, Goal, Record, Resolution),
+      (   Resolution = clause(Id, Steps)
+      ->  How = rule(Id),
+          trees(Steps, Theory, Budget, Children, [])
+      ;   Children = [],
+          ( Resolution == fact -> fact_kind(Theory, Goal, How) ; How = opaque )
+      )
+    },
+    [step(Goal, How, Children)].
+
+leaf_kind(Theory, Goal, How) :-
+    (   goal_kind(Theory, Goal, facts)
+    ->  fact_kind(Theory, Goal, How)
+    ;   Goal = (\+ _)
+    ->  How = negation
+    ;   How = builtin
+    ).
+
+fact_kind(Theory, Fact, fact(Place)) :-
+    ( ground(Fact), fact_place(Theory, Fact, Place) -> true ; Place = 0 ).
+
+spend(Budget) :-
+    arg(1, Budget, Left0),
+    (   Left0 > 0
+    ->  Left is Left0-1,
+        setarg(1, Budget, Left)
+    ;   throw(error(too_large(proof, 100000), _))
+    ).

@@ -1,0 +1,285 @@
+:- module(translate,
+          [ code/3,                     % +Context, +Goal, -Code
+            query_code/4,               % +Theory, +Where, +Goal, -Code
+            running/3,                  % +Theory, +Where, -Context
+            renamed/4,                  % +Prefix, +Goal, +Extra, -Renamed
+            in_group/2,                 % +Context, @Goal
+            late_goal/3                 % +Theory, +Goal0, -Goal
+          ]).
+:- use_module(builtins, [comparison/4, replacement/2]).
+:- use_module(exact, []).
+:- use_module(goals).
+:- use_module(store, [declared/2]).
+:- use_module(library(lists), [append/3, member/2]).
+
+/** <module> From a goal to the code that runs it
+
+Every goal passes through here before it runs, also one that is built at run time. That is the
+sandbox: a goal that is neither the theory's own nor in builtins.pl becomes code that raises an
+error. It is also where arithmetic becomes exact, and where errors learn which clause they are in.
+
+A context is a dict with the keys
+
+  - theory
+  - where: the clause's id, or `query`
+  - group: the tabled predicates whose recursion the goal is inside
+  - target: `engine`, or `export` for plain swipl, which needs neither sandbox nor fast paths
+  - names: optional, unified with the variable names of the clause that is translated
+*/
+
+%!  running(+Theory, +Where, -Context) is det.
+
+running(Theory, Where, context{theory:Theory, where:Where, group:[], target:engine}).
+
+%!  query_code(+Theory, +Where, +Goal, -Code) is det.
+%
+%   Code runs Goal, which need not be in normal form, from any module.
+
+query_code(Theory, _, Goal, Theory:Goal) :-
+    goal_kind(Theory, Goal, rules),
+    !.
+query_code(Theory, Where, Goal, Theory:Code) :-
+    normal_form(Theory, Goal, Normal),
+    running(Theory, Where, Context),
+    code(Context, Normal, Code).
+
+%!  code(+Context, +Goal, -Code) is det.
+%
+%   Code runs Goal, which is in normal form, inside the theory's module.
+
+code(Context, Goal, Code) :-
+    get_dict(theory, Context, Theory),
+    goal_kind(Theory, Goal, Kind),
+    code(Kind, Context, Goal, Code).
+
+code(facts, _, Goal, Goal).
+code(test, _, Goal, Goal).
+code(python, Context, Goal, Code) :-
+    located(Context, Goal, Context.theory:Goal, Code).
+code(rules, Context, Goal, Code) :-
+    (   in_group(Context, Goal)
+    ->  renamed('$tabled', Goal, [], Code)
+    ;   Code = Goal
+    ).
+code(control(Spec), Context, Goal, Code) :-
+    (   negation(Goal, Negated),
+        subgoal(Context.theory, Negated, Inner),
+        in_group(Context, Inner)
+    ->  code(Context, Negated, Positive),
+        qualified(Context, Positive, Qualified),
+        Code = system:not_exists(Qualified)
+    ;   map_subgoals(code(Context), Spec, Goal, Code)
+    ).
+code(meta(Spec), Context, Goal, Code) :-
+    map_subgoals(closed_code(Context), Spec, Goal, Goal1),
+    Spec =.. [_|Marks],
+    Goal1 =.. [Name|Arguments1],
+    closures(Marks, Context, Arguments1, Arguments),
+    Library =.. [Name|Arguments],
+    library_code(Context, Goal, Library, Code).
+code(pure, Context, Goal, Code) :-
+    library_code(Context, Goal, Goal, Code).
+code(arithmetic, Context, Goal, Code) :-
+    (   comparison(Goal, Operator, Left, Right)
+    ->  Exact = exact:exact_compare(Operator, Left, Right)
+    ;   Goal = (Value is Expression),
+        Exact = exact:exact_is(Value, Expression)
+    ),
+    located(Context, Goal, Exact, Slow),
+    (   Context.target == engine,
+        Context.where \== query,
+        natively_exact(Goal, Test)
+    ->  Code = (Test -> Goal ; Slow)
+    ;   Code = Slow
+    ).
+code(late, Context, Goal, Code) :-
+    (   Context.target == engine
+    ->  Code = translate:run(Context.theory, Context.where, Goal)
+    ;   Code = call(Goal)
+    ).
+code(foreign, Context, Goal, Code) :-
+    (   Context.target == export
+    ->  Code = Goal
+    ;   Code = translate:foreign(Context.theory, Context.where, Goal)
+    ).
+
+negation(\+ Goal, Goal).
+negation(forall(Each, Test), (Each, \+ Test)).
+
+%!  in_group(+Context, @Goal) is semidet.
+
+in_group(Context, Goal) :-
+    get_dict(group, Context, Group),
+    callable(Goal),
+    functor(Goal, Name, Arity),
+    memberchk(Name/Arity, Group).
+
+%!  renamed(+Prefix, +Goal, +Extra, -Renamed) is det.
+%
+%   Renamed calls the generated version Prefix of Goal's predicate, with Extra arguments.
+
+renamed(Prefix, Goal, Extra, Renamed) :-
+    Goal =.. [Name|Arguments0],
+    atomic_list_concat([Prefix, Name], ' ', NewName),
+    append(Arguments0, Extra, Arguments),
+    Renamed =.. [NewName|Arguments].
+
+qualified(Context, Code, Qualified) :-
+    (   Context.target == engine
+    ->  Qualified = Context.theory:Code
+    ;   Qualified = Code
+    ).
+
+%   closed_code(+Context, +Goal, -Code): as code/3, for a library predicate to call. It hides the
+%   variables that translation adds, which bagof/3 would take for free ones.
+
+closed_code(Context, Goal, Closed) :-
+    code(Context, Goal, Code),
+    qualified(Context, Code, Qualified),
+    term_variables(Goal, Own),
+    term_variables(Own+Code, All),
+    append(Own, Added, All),
+    (   Added == []
+    ->  Closed = Qualified
+    ;   Closed = Added^Qualified
+    ).
+
+closures([], _, [], []).
+closures([Mark|Marks], Context, [Argument0|Arguments0], [Argument|Arguments]) :-
+    closure(Mark, Context, Argument0, Argument),
+    closures(Marks, Context, Arguments0, Arguments).
+
+closure(0, _, _^Goal, Goal) :-
+    !.
+closure(Extra, Context, Closure, Code) :-
+    integer(Extra),
+    Extra > 0,
+    Context.target == engine,
+    !,
+    length(Arguments, Extra),
+    (   callable(Closure),
+        extended(Closure, Arguments, Goal),
+        goal_kind(Context.theory, Goal, rules)
+    ->  Code = Context.theory:Closure
+    ;   Code = translate:run(Context.theory, Context.where, Closure)
+    ).
+closure(_, _, Argument, Argument).
+
+library_code(Context, Goal, Library, Code) :-
+    (   replacement(Library, Native)
+    ->  true
+    ;   Native = Library
+    ),
+    (   Context.target == engine
+    ->  located(Context, Goal, builtins:Native, Code)
+    ;   Code = Native
+    ).
+
+located(Context, Goal, Code, Located) :-
+    (   Context.target == engine
+    ->  Located = translate:at(Context.where, Goal, Code)
+    ;   Located = Code
+    ).
+
+%   natively_exact(+Goal, -Test): where Test holds, Prolog's own arithmetic gives the exact result.
+
+natively_exact(Goal, Test) :-
+    (   comparison(Goal, _, Left, Right),
+        \+ ( member(Side, [Left, Right]), nonvar(Side), \+ number(Side) )
+    ->  Inputs = Left-Right,
+        Type = number
+    ;   (   Goal = (_ is Inputs)
+        ->  true
+        ;   comparison(Goal, _, Left, Right),
+            Inputs = Left-Right
+        ),
+        integral(Inputs),
+        Type = integer
+    ),
+    term_variables(Inputs, Variables),
+    type_tests(Variables, Type, Tests),
+    conjunction(Tests, Test).
+
+type_tests([], _, []).
+type_tests([Variable|Variables], Type, [Test|Tests]) :-
+    Test =.. [Type, Variable],
+    type_tests(Variables, Type, Tests).
+
+integral(X) :- ( var(X) ; integer(X) ), !.
+integral(X) :- memberchk(X, [-A, abs(A)]), !, integral(A).
+integral(X) :- memberchk(X, [A+B, A-B, A*B, min(A, B), max(A, B)]), !, integral(A), integral(B).
+integral(X) :- memberchk(X, [A//N, A mod N, A rem N, A div N]), integer(N), N =\= 0, integral(A).
+
+                 /*******************************
+                 *    CALLED BY THE CODE        *
+                 *******************************/
+
+:- public at/3, foreign/3, run/3, run/4, run/5, run/6, run/7.
+
+at(Where, Goal, Code) :-
+    catch(Code, error(Formal, Place), relocate(Formal, Place, at(Where, Goal))).
+
+relocate(Formal, Place, Here) :-
+    (   subsumes_term(at(_, _), Place)
+    ->  throw(error(Formal, Place))
+    ;   throw(error(Formal, Here))
+    ).
+
+foreign(Theory, Where, Goal) :-
+    Here = at(Where, Goal),
+    (   \+ callable(Goal)
+    ->  throw(error(type_error(callable, Goal), Here))
+    ;   declared(Theory, trusted)
+    ->  at(Where, Goal, Theory:Goal),
+        side_effect(Theory, Goal)
+    ;   functor(Goal, Name, Arity, _),
+        (   ( current_predicate(system:Name/Arity) ; '$in_library'(Name, Arity, _) )
+        ->  throw(error(forbidden(Name/Arity), Here))
+        ;   throw(error(undefined(Name/Arity), Here))
+        )
+    ).
+
+side_effect(Theory, Goal) :-
+    (   functor(Goal, Name, _),
+        memberchk(Name, [assert, asserta, assertz, retract, retractall])
+    ->  abolish_module_tables(Theory)
+    ;   true
+    ).
+
+run(Theory, Where, Goal0) :-
+    at(Where, Goal0, late_goal(Theory, Goal0, Goal)),
+    running(Theory, Where, Context),
+    code(Context, Goal, Code),
+    call(Theory:Code).
+
+run(Theory, Where, Closure, A) :- run(Theory, Where, call(Closure, A)).
+run(Theory, Where, Closure, A, B) :- run(Theory, Where, call(Closure, A, B)).
+run(Theory, Where, Closure, A, B, C) :- run(Theory, Where, call(Closure, A, B, C)).
+run(Theory, Where, Closure, A, B, C, D) :- run(Theory, Where, call(Closure, A, B, C, D)).
+
+%!  late_goal(+Theory, +Goal0, -Goal) is semidet.
+%
+%   Goal is the normal form of Goal0 now that it is about to run, with lambda expressions applied.
+
+late_goal(Theory, Goal0, Goal) :-
+    normal_form(Theory, Goal0, Normal),
+    (   \+ goal_kind(Theory, Normal, late)
+    ->  Goal = Normal
+    ;   nonvar(Normal),
+        Normal =.. [>>, Parameters, Body|Arguments]
+    ->  applied(Parameters, Body, Arguments, Applied),
+        late_goal(Theory, Applied, Goal)
+    ;   compound(Normal), arg(1, Normal, Closure), number(Closure)
+    ->  throw(error(type_error(callable, Closure), _))
+    ;   throw(error(instantiation_error, _))
+    ).
+
+applied(Parameters0, Body0, Arguments, Goal) :-
+    (   nonvar(Parameters0),
+        Parameters0 = Free/List0
+    ->  copy_term(Free/List0-Body0, Free/List-Body)
+    ;   copy_term(Parameters0-Body0, List-Body)
+    ),
+    must_be(list, List),
+    append(List, Extra, Arguments),
+    Goal =.. [call, Body|Extra].
