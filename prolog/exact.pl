@@ -1,6 +1,7 @@
 :- module(exact,
           [ exact_is/2,                 % ?Value, +Expression
             exact_compare/3,            % +Operator, +Left, +Right
+            impure/1,                   % +Function
             decimal/2                   % +Float, -Rational
           ]).
 :- set_prolog_flag(optimise, true).
@@ -154,6 +155,8 @@ native(Constant, Constant) :-
     !.
 native(Other, _) :-
     throw(error(type_error(number, Other), _)).
+
+%!  impure(+Function) is semidet.
 
 impure(random(_)).
 impure(random_float).

@@ -166,11 +166,12 @@ inner_goal(Theory, Goal, Inner) :-
     ),
     normal_form(Theory, Written, Inner).
 
-marked_goal(^, Goal, Goal).
-marked_goal(Extra, Closure, Goal) :-
-    integer(Extra),
-    length(Arguments, Extra),
-    Goal =.. [call, Closure|Arguments].
+marked_goal(Mark, Closure, Goal) :-
+    (   memberchk(Mark, [0, ^])
+    ->  Goal = Closure
+    ;   length(Arguments, Mark),
+        Goal =.. [call, Closure|Arguments]
+    ).
 
 %!  has_cut(@Goal) is semidet.
 %

@@ -5,7 +5,8 @@
             resolved/4,                 % +Theory, +Goal, +Record, -Resolution
             clause_steps/5,             % +Theory, +Id, ?Head, -Steps, -Names
             taken/2,                    % +Step, -Steps
-            trees/3                     % +Theory, +Steps, -Trees
+            fact_kind/3,                % +Theory, +Fact, -How
+            trees/4                     % +Theory, +Steps, +Max, -Trees
           ]).
 :- use_module(goals).
 :- use_module(program, [group/3, opaque/2]).
@@ -144,7 +145,8 @@ with_record(Code, Unify, Body) :-
     ->  append(Before, [Unify, Last], Goals)
     ;   append(Goals0, [Unify], Goals)
     ),
-    (   Goals = [Unify|Rest]
+    (   Goals = [First|Rest],
+        First == Unify
     ->  call(Unify),
         conjunction(Rest, Body)
     ;   conjunction(Goals, Body)
@@ -236,13 +238,13 @@ resolved(Theory, Goal, Record, Resolution) :-
 clause_steps(Theory, Id, Head, Steps, Names) :-
     once(Theory:'$shape'(Id, Head, _, Steps-Names)).
 
-%!  trees(+Theory, +Steps, -Trees) is det.
+%!  trees(+Theory, +Steps, +Max, -Trees) is det.
 %
 %   Trees are terms step(Goal, How, Children), where How is rule(Place), fact(Place), `builtin`,
-%   `negation` or `opaque`. A proof that is too large to show is an error.
+%   `negation` or `opaque`. A proof of more than Max steps is an error.
 
-trees(Theory, Steps, Trees) :-
-    trees(Steps, Theory, budget(100000), Trees, []).
+trees(Theory, Steps, Max, Trees) :-
+    trees(Steps, Theory, budget(Max, Max), Trees, []).
 
 trees([], _, _) --> [].
 trees([Step|Steps], Theory, Budget) -->
@@ -276,6 +278,8 @@ leaf_kind(Theory, Goal, How) :-
     ;   How = builtin
     ).
 
+%!  fact_kind(+Theory, +Fact, -How) is det.
+
 fact_kind(Theory, Fact, fact(Place)) :-
     ( ground(Fact), fact_place(Theory, Fact, Place) -> true ; Place = 0 ).
 
@@ -284,5 +288,6 @@ spend(Budget) :-
     (   Left0 > 0
     ->  Left is Left0-1,
         setarg(1, Budget, Left)
-    ;   throw(error(too_large(proof, 100000), _))
+    ;   arg(2, Budget, Max),
+        throw(error(too_large(proof, Max), _))
     ).

@@ -1,0 +1,27 @@
+"""The command line. Standard output holds the result alone; remarks go to standard error.
+
+Exit status: 0 for success or true, 1 for no answer or findings, 2 for an error.
+"""
+
+import os
+import sys
+
+from mlrules.engine.worker import warm_up
+from mlrules.language.errors import Error
+
+
+def main() -> None:
+    warm_up()  # SWI-Prolog starts while Python imports and parses
+    from mlrules.cli.commands import mlrules
+
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        mlrules(prog_name="mlrules")
+    except Error as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python complains again at exit
+        print(f"error: {error.strerror}", file=sys.stderr)
+        sys.exit(2)

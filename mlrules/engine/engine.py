@@ -64,7 +64,9 @@ class Engine:
         if reply[0] == 1:
             return [dict(zip(names, reply[1:], strict=True))]
         values = islice(reply, 1, None)
-        return [dict(zip(names, row, strict=True)) for row in zip(*[values] * len(names), strict=True)]
+        return [
+            dict(zip(names, row, strict=True)) for row in zip(*[values] * len(names), strict=True)
+        ]
 
     def holds(self, goal: Goal, /, *, case: str | None = None, **given: Value) -> bool:
         """True when `goal` has an answer."""
@@ -94,8 +96,12 @@ class Engine:
         table = [row if isinstance(row, list | tuple) else (row,) for row in rows]
         if len(set(map(len, table))) > 1:
             odd = next(i for i, row in enumerate(table) if len(row) != len(table[0]))
-            raise InputError(f"row {odd} of {name} has {len(table[odd])} values, not {len(table[0])}")
-        batches = (table[i : i + _ROWS_PER_REQUEST] for i in range(0, len(table), _ROWS_PER_REQUEST))
+            raise InputError(
+                f"row {odd} of {name} has {len(table[odd])} values, not {len(table[0])}"
+            )
+        batches = (
+            table[i : i + _ROWS_PER_REQUEST] for i in range(0, len(table), _ROWS_PER_REQUEST)
+        )
         self._session.change(
             wire.request(f"load([0-rows({wire.encode(name)},{wire.encode_rows(batch)})])")
             for batch in batches
@@ -112,7 +118,9 @@ class Engine:
             pairs.append(Term("-", clause.head, clause.body))
         return int(self._session.change([wire.request(f"unload({wire.encode(pairs)})")])[0])
 
-    def register(self, name: str, function: Callable[..., object], inputs: int | None = None) -> None:
+    def register(
+        self, name: str, function: Callable[..., object], inputs: int | None = None
+    ) -> None:
         """Make `function` two predicates: `name(Inputs...)` holds if its result is true, and
         `name(Inputs..., Result)` gives its result. None is no answer, and an iterator many.
         """

@@ -9,6 +9,20 @@ Names = Callable[[], list[tuple[str, int]]]
 
 _TRUST = "pass trusted=True, or --trust, only for a theory that you would run as a program"
 
+_REFUSALS = {
+    "impure": (
+        "the rule would rest on a goal that is undefined or has a side effect",
+        "define it, or move the effect out of the clauses that the example uses",
+    ),
+    "late": ("a guard calls a goal that is only known at run time", "name the goal in the clause"),
+    "unguardable": (
+        "no guard can say when a cut inside a choice is reached",
+        "write the cut as an if-then-else, or as separate clauses",
+    ),
+    "nothing_to_explain": ("no rule proves the example", "give an example of a derived predicate"),
+    "not_a_concept": ("an example is one goal, for a predicate of the theory", ""),
+}
+
 
 def error_from(formal: Value, goal: Value, source: Source | None, names: Names) -> Error:
     """The error for `formal`, raised by `goal` (if known) in the clause at `source`."""
@@ -54,6 +68,10 @@ def _words(formal: Value, names: Names) -> tuple[str, str]:
             return f"{_shown(answer)} is neither true nor false", hint
         case Term("request_failed", ("next",)):
             return "this stream was lost when the engine restarted", "ask again"
+        case Term("refused", (Term("own_facts", (predicate,)),)):
+            return f"EBG refuses: the rule would call {predicate}, whose facts vary", ""
+        case Term("refused", (reason,)):
+            return f"EBG refuses: {_REFUSALS[reason][0]}", _REFUSALS[reason][1]
         case "cyclic_answer":
             return "a term contains itself", "look for a unification such as X = f(X)"
         case Term("directive_failed", (goal,)):

@@ -56,7 +56,9 @@ def declare(kind: str, term: Value, source: Source) -> list[Declaration]:
     terms = operands(term) if form.is_list else [term]
     for each in terms:
         if not form.accepts(each):
-            raise Error(f"@{kind} cannot take {each}", f"write it as @{kind} {form.sample}.", source)
+            raise Error(
+                f"@{kind} cannot take {each}", f"write it as @{kind} {form.sample}.", source
+            )
         if kind == "say":
             _check_template(*each.args, source=source)
     return [Declaration(kind, each, source) for each in terms]

@@ -153,7 +153,9 @@ def _is_sign(item: Item, pending: list[Item]) -> bool:
     if not (isinstance(item, Token) and item == "-" and pending):
         return False
     digits = pending[-1]
-    return isinstance(digits, Token) and digits.type == "NUMBER" and digits.start_pos == item.end_pos
+    return (
+        isinstance(digits, Token) and digits.type == "NUMBER" and digits.start_pos == item.end_pos
+    )
 
 
 def _out_of_place(items: list[Item], item: Item, infix: dict[str, Operator]) -> Slip:

@@ -25,7 +25,9 @@ def parse(text: str) -> Theory:
     for statement in statements:
         if isinstance(statement, Declaration) and statement.kind == "include":
             hint = "save the theory in a file and use mlrules.load"
-            raise Error("parse reads no files, so it cannot follow @include", hint, statement.source)
+            raise Error(
+                "parse reads no files, so it cannot follow @include", hint, statement.source
+            )
     return Theory(statements)
 
 
@@ -56,7 +58,9 @@ def _with_cases(statements: list[Statement]) -> Iterator[Statement]:
 
 def _settled(statement: Statement, defined: set[tuple[str, int]]) -> Statement:
     if isinstance(statement, Case):
-        return replace(statement, statements=tuple(_settled(s, defined) for s in statement.statements))
+        return replace(
+            statement, statements=tuple(_settled(s, defined) for s in statement.statements)
+        )
     if isinstance(statement, Sentence):
         body = textbook.with_arithmetic(statement.body, defined)
         return Clause(statement.head, body, source=statement.source)

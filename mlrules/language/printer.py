@@ -88,7 +88,14 @@ def _in_words(goal: Term) -> tuple[int, list[str | _Part]] | None:
         case Term(";", (Term("->", (test, then)), other)):
             is_chain = is_term(other, ";", 2) and is_term(other.args[0], "->", 2)
             test, then = _Part(test, 1000, True), _Part(then, 1000, True)
-            return 1100, ["if ", test, " then ", then, " else ", _Part(other, 1000 + 100 * is_chain, True)]
+            return 1100, [
+                "if ",
+                test,
+                " then ",
+                then,
+                " else ",
+                _Part(other, 1000 + 100 * is_chain, True),
+            ]
         case Term(";", (left, right)):
             return 1100, [_Part(left, 1099, True), " or ", _Part(right, 1100, True)]
     return None

@@ -19,13 +19,8 @@ class Example(NamedTuple):
     case: str | None = None
     source: Source | None = None
 
-
-@dataclass(frozen=True, slots=True)
-class Origin:
-    """The example that a rule was learned from, and the clauses that its proof used."""
-
-    example: Example
-    clauses: "tuple[Clause, ...]"
+    def __str__(self) -> str:
+        return f"{self.goal}" + (f" in the case {self.case}" if self.case else "")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +33,6 @@ class Clause:
     citation: str | None = None
     seal: str | None = None
     source: Source | None = field(default=None, compare=False)
-    origin: Origin | None = field(default=None, compare=False)
 
     def __str__(self) -> str:
         from mlrules.language.printer import statement_text

@@ -16,7 +16,10 @@ def _table(*rows: tuple[int, str, str]) -> dict[str, Operator]:
     """Operators from rows of `op/3` arguments; `word→functor` is another spelling of a functor."""
     return {
         entry.split("→")[0]: Operator(
-            entry.split("→")[-1], priority, priority - (kind[0] == "x"), priority - (kind[-1] == "x")
+            entry.split("→")[-1],
+            priority,
+            priority - (kind[0] == "x"),
+            priority - (kind[-1] == "x"),
         )
         for priority, kind, entries in rows
         for entry in entries.split()

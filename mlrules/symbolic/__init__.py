@@ -1,0 +1,1 @@
+"""Fronts for the learners that are written in prolog/."""

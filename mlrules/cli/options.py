@@ -1,0 +1,25 @@
+"""Options that several commands share, and how commands speak."""
+
+import click
+
+from mlrules.engine.session import MEMORY, TIMEOUT
+from mlrules.language.files import write_atomically
+
+case = click.option("--case", metavar="NAME", help="The case whose facts hold.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+output = click.option("-o", "--output", metavar="FILE", help="Write to FILE.")
+trust = click.option("--trust", is_flag=True, help="Let the theory use any built-in.")
+timeout = click.option("--timeout", default=TIMEOUT, metavar="S", help="Seconds for each step.")
+memory = click.option("--memory", default=MEMORY, metavar="MB", help="Megabytes for SWI-Prolog.")
+
+
+def remark(text: object) -> None:
+    click.echo(str(text), err=True)
+
+
+def deliver(text: str, path: str | None) -> None:
+    """Print a result, or write it to the file that `-o` names."""
+    if path:
+        write_atomically(path, text.encode())
+    else:
+        click.echo(text, nl=False)

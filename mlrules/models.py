@@ -1,0 +1,130 @@
+"""Model files: a zip archive of `model.json` and NumPy arrays, with a version and no pickle."""
+
+import io
+import json
+import zipfile
+from dataclasses import fields, is_dataclass
+from fractions import Fraction
+from importlib import import_module
+from os import PathLike
+from typing import Any
+
+from mlrules.language.errors import Error, Source
+from mlrules.language.files import read_bytes, write_atomically
+from mlrules.language.parser import parse
+from mlrules.language.proofs import Step
+from mlrules.language.statements import Clause, Example
+from mlrules.language.terms import Term, Var, flatten, unflatten
+from mlrules.language.theory import Theory
+from mlrules.learner import Learner
+
+FORMAT = 1
+_RECORDS: dict[str, Any] = {
+    kind.__name__: kind for kind in (Source, Example, Clause, Var, Fraction)
+}
+
+
+def save_model(learner: Learner, path: str | PathLike[str]) -> None:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        model = {
+            "format": FORMAT,
+            "learner": type(learner).__name__,
+            "settings": {k: _encoded(v, archive) for k, v in learner.get_params().items()},
+            "results": {k: _encoded(v, archive) for k, v in learner._results().items()},
+        }
+        archive.writestr("model.json", json.dumps(model))
+    write_atomically(path, buffer.getvalue())
+
+
+def load_model(path: str | PathLike[str]) -> Learner:
+    """The learner that `save` wrote to `path`. A file cannot make its theory trusted."""
+    data = read_bytes(path)
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            model = json.loads(archive.read("model.json"))
+            if model["format"] != FORMAT:
+                raise Error(f"{path} has model format {model['format']}", "upgrade mlrules")
+            settings, results = (
+                {name: _decoded(value, archive) for name, value in model[part].items()}
+                for part in ("settings", "results")
+            )
+        settings.pop("trusted", None)
+        kind = _public(model["learner"])
+        if not issubclass(kind, Learner) or not all(name.endswith("_") for name in results):
+            raise TypeError(kind)
+        learner: Learner = kind(**settings)
+    except Error:
+        raise
+    except Exception:  # zipfile, zlib, json and NumPy each have their own for a damaged file
+        raise Error(f"{path} is not a model file of mlrules, or it is damaged") from None
+    vars(learner).update(results)
+    return learner
+
+
+def _public(name: str) -> Any:
+    return getattr(import_module("mlrules"), name)
+
+
+def _encoded(value: Any, archive: zipfile.ZipFile) -> Any:
+    """A JSON scalar as itself, and anything else as a list of its kind and its parts."""
+    if value is None or type(value) in (bool, str, float):
+        return value
+    if type(value) is int:
+        return value if value.bit_length() < 63 else ["int", hex(value)]
+    kind, parts = _parts(value, archive)
+    return [kind, *(_encoded(part, archive) for part in parts)]
+
+
+def _parts(value: Any, archive: zipfile.ZipFile) -> tuple[str, Any]:
+    match value:
+        case Theory():
+            return "Theory", [str(value)]
+        case Term():
+            return "Term", flatten(value)
+        case Var(name):
+            return "Var", [name]
+        case Fraction():
+            return "Fraction", value.as_integer_ratio()
+        case Step():
+            return "Step", value.rows()
+        case list() | tuple():
+            return type(value).__name__, value
+        case _ if is_dataclass(value):
+            return type(value).__name__, [getattr(value, field.name) for field in fields(value)]
+        case _ if getattr(value, "dtype", None) == "O":
+            return "objects", value.tolist()
+        case _ if hasattr(value, "dtype"):
+            import numpy
+
+            with archive.open(name := f"{len(archive.namelist())}.npy", "w") as member:
+                numpy.save(member, value, allow_pickle=False)
+            return "array", [name]
+    raise Error(f"a model file cannot hold {value!r:.80}")
+
+
+def _decoded(value: Any, archive: zipfile.ZipFile) -> Any:
+    if not isinstance(value, list):
+        return value
+    kind, parts = value[0], [_decoded(part, archive) for part in value[1:]]
+    match kind:
+        case "list" | "tuple":
+            return parts if kind == "list" else tuple(parts)
+        case "int":
+            return int(parts[0], 16)
+        case "Theory":
+            return parse(parts[0])
+        case "Term":
+            return unflatten(parts)[0]
+        case "Step":
+            return Step.from_rows(parts)
+        case "objects" | "array":
+            import numpy
+
+            if kind == "objects":
+                return numpy.array(parts, dtype=object)
+            return numpy.load(io.BytesIO(archive.read(parts[0])), allow_pickle=False)[()]
+    record = _RECORDS.get(kind) or _public(kind)
+    if not (is_dataclass(record) or kind in _RECORDS):
+        raise TypeError(kind)
+    return record(*parts)
