@@ -1,0 +1,121 @@
+import json
+import os
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import mlrules as ml
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def root():
+    return Path(__file__).parent.parent
+
+
+@pytest.fixture
+def engine_for():
+    """Makes engines from text or theories, and closes them after the test."""
+    with ExitStack() as stack:
+
+        def make(theory="", timeout=10, **options):
+            theory = ml.parse(theory) if isinstance(theory, str) else theory
+            return stack.enter_context(ml.Engine(theory, timeout, **options))
+
+        yield make
+
+
+@pytest.fixture(scope="module")
+def empty_engine():
+    with ml.Engine(timeout=10) as engine:
+        yield engine
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Runs a command in the test's own directory. Keywords are environment variables."""
+
+    def command(*args, timeout=40, **env):
+        return subprocess.run(
+            [*map(str, args)],
+            cwd=tmp_path,
+            env=os.environ | {"LC_ALL": "C.UTF-8"} | env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=timeout,
+        )
+
+    return command
+
+
+@pytest.fixture
+def python(run):
+    return lambda *args, **env: run(sys.executable, *args, **env)
+
+
+_ORACLE = r"""
+:- module(oracle, []).
+main :-
+    current_prolog_flag(argv, Argv),
+    last(Argv, Mode),
+    open('input.txt', read, In, [encoding(utf8)]),
+    repeat,
+    read_line_to_string(In, Line),
+    (   Line == end_of_file -> !
+    ;   ( result(Mode, Line, Result) -> json(Result) ; write(null) ), nl, fail
+    ).
+result(read, Line, Term) :-
+    catch(term_string(Term, Line, [double_quotes(atom), variable_names(Names)]), _, fail),
+    maplist([N=V]>>(V = '$oracle'(N)), Names).
+result(ask, Line, Answers) :-
+    term_string(Goal, Line, [double_quotes(atom), variable_names(Names)]),
+    findall(Values, (user:Goal, maplist(arg(2), Names, Values)), Answers).
+json(T) :- var(T), !, json('$oracle'('_')).
+json('$oracle'(N)) :- !, write('{"var":'), json(N), write('}').
+json(T) :- number(T), !, write(T).
+json(T) :- is_list(T), !, write('['), members(T), write(']').
+json(T) :- is_dict(T), !, write(null).
+json(T) :- atomic(T), !, atom_codes(T, Codes), format('{"atom":~w}', [Codes]).
+json(T) :- compound_name_arguments(T, N, A), write('{"term":'), json([N|A]), write('}').
+members([]).
+members([T|Ts]) :- json(T), ( Ts == [] -> true ; write(',') ), members(Ts).
+"""
+
+
+def _term(tagged):
+    [(kind, value)] = tagged.items()
+    if kind == "atom":
+        return "".join(map(chr, value))
+    return ml.Var(value) if kind == "var" else ml.Term(*value)
+
+
+@pytest.fixture
+def swipl(run, tmp_path):
+    """Plain swipl's result for each line: the term that it reads (None for a syntax error) or,
+    given a program, the rows that answer it. Any warning fails the test.
+    """
+
+    def results(lines, program=None, **env):
+        (tmp_path / "oracle.pl").write_text(_ORACLE)
+        (tmp_path / "input.txt").write_text("".join(f"{x}\n" for x in lines), encoding="utf-8")
+        files, mode = (["oracle.pl", program], "ask") if program else (["oracle.pl"], "read")
+        options = ["-q", "-f", "none", "-g", "oracle:main", "-t", "halt"]
+        done = run("swipl", *options, *files, "--", mode, **env)
+        assert (done.returncode, done.stderr) == (0, "")
+        return [json.loads(line, object_hook=_term) for line in done.stdout.splitlines()]
+
+    return results

@@ -1,0 +1,195 @@
+import inspect
+import json
+import pickle
+import zipfile
+from typing import Any, NamedTuple
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.base import clone
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+import mlrules as ml
+
+BITS = [[0, 0], [0, 1], [1, 0], [1, 1]]
+CUPS = ml.parse("""
+    @target cup/1.
+    cup(X) if liftable(X), open(X).
+    liftable(X) if light(X).
+    light(a). open(a). light(b). open(b). light(c).
+""")
+
+
+class Task(NamedTuple):
+    """Settings with which a learner gets all of `y` right, and another value for one setting."""
+
+    settings: dict
+    X: Any
+    y: list
+    change: dict
+
+
+TASKS = {
+    "EBG": Task({"theory": CUPS}, ["cup(a)", "cup(c)"], [True, False], {"proofs": "all"}),
+    "Perceptron": Task({"learning_rate": 0.5}, BITS, ["no", "no", "no", "yes"], {"epochs": 50}),
+}
+
+
+def test_every_learner_has_a_task():
+    public = (getattr(ml, name) for name in ml.__all__ if name != "Learner")
+    learners = {c.__name__ for c in public if inspect.isclass(c) and issubclass(c, ml.Learner)}
+    assert learners == set(TASKS)
+
+
+@pytest.mark.parametrize("name", TASKS)
+class TestContract:
+    @pytest.fixture
+    def task(self, name):
+        return TASKS[name]
+
+    @pytest.fixture
+    def learner(self, name, task):
+        return getattr(ml, name)(**task.settings)
+
+    @pytest.fixture
+    def saved(self, learner, task, tmp_path):
+        learner.fit(task.X, task.y).save(tmp_path / "model")
+        return tmp_path / "model"
+
+    def test_constructor_is_the_schema(self, learner):
+        marks = {name: object() for name in inspect.signature(type(learner)).parameters}
+        blank = type(learner)(**marks)
+        assert vars(blank) == blank.get_params() == marks
+
+    def test_set_params(self, learner, task):
+        before = learner.get_params()
+        assert learner.set_params(**task.change) is learner
+        with pytest.raises(ml.InputError, match="did you mean"):
+            learner.set_params(**{f"{name}x": 1 for name in task.change})
+        assert learner.get_params() == before | task.change
+
+    def test_not_fitted(self, learner, task):
+        for method in (lambda: learner.predict(task.X), lambda: learner.score(task.X, task.y)):
+            with pytest.raises(ml.NotFittedError, match="call fit"):
+                method()
+
+    def test_fit_predict_score(self, learner, task):
+        before = learner.get_params()
+        assert learner.fit(task.X, task.y) is learner
+        assert list(learner.predict(task.X)) == task.y
+        assert learner.score(task.X, task.y) == 1
+        assert learner.score(task.X, [task.y[-1], *task.y[1:]]) == 1 - 1 / len(task.y)
+        assert learner.get_params() == before
+        assert all(key.endswith("_") for key in vars(learner).keys() - before.keys())
+
+    def test_fit_forgets(self, learner, task):
+        first = repr(vars(learner.fit(task.X, task.y)))
+        assert repr(vars(learner.fit(task.X, task.y))) == first
+
+    def test_wrong_number_of_labels(self, learner, task):
+        with pytest.raises(ml.InputError):
+            learner.fit(task.X, task.y[1:])
+
+    def test_clone_is_unfitted(self, learner, task):
+        copy = clone(learner.fit(task.X, task.y))
+        assert vars(copy) == learner.get_params()
+
+    def test_save_and_pickle(self, learner, task, saved):
+        for copy in (ml.load_model(saved), pickle.loads(pickle.dumps(learner))):
+            assert type(copy) is type(learner)
+            np.testing.assert_equal(vars(copy), vars(learner))
+            assert list(copy.predict(task.X)) == task.y
+
+    def test_model_file_has_a_version_and_no_pickle(self, saved):
+        with zipfile.ZipFile(saved) as archive:
+            assert json.loads(archive.read("model.json"))["format"] == 1
+            for member in set(archive.namelist()) - {"model.json"}:
+                assert not np.load(archive.open(member), allow_pickle=False).dtype.hasobject
+
+    def test_damaged_file(self, learner, saved):
+        data = saved.read_bytes()
+        for damaged in (b"", data[:-30], data[:60] + bytes(40) + data[100:], pickle.dumps(learner)):
+            saved.write_bytes(damaged)
+            with pytest.raises(ml.Error, match="damaged"):
+                ml.load_model(saved)
+
+    @pytest.mark.parametrize(
+        ("edit", "words"), [({"format": 99}, "upgrade"), ({"learner": "Engine"}, "damaged")]
+    )
+    def test_foreign_file(self, saved, edit, words):
+        with zipfile.ZipFile(saved) as archive:
+            members = {member: archive.read(member) for member in archive.namelist()}
+        members["model.json"] = json.dumps(json.loads(members["model.json"]) | edit)
+        with zipfile.ZipFile(saved, "w") as archive:
+            for member, data in members.items():
+                archive.writestr(member, data)
+        with pytest.raises(ml.Error, match=words):
+            ml.load_model(saved)
+
+
+def test_model_file_cannot_grant_trust(tmp_path):
+    ml.EBG(CUPS, trusted=True).save(tmp_path / "model")
+    assert ml.load_model(tmp_path / "model").trusted is False
+
+
+def test_perceptron_follows_the_worked_and_trace():
+    learner = ml.Perceptron(0.4, weights=[0.5, 0.7], threshold=0.6).fit(BITS, [0, 0, 0, 1])
+    np.testing.assert_allclose(
+        [(c.epoch, c.row, *c.weights, c.threshold) for c in learner.trace_],
+        [(1, 1, 0.5, 0.3, 1.0), (1, 3, 0.9, 0.7, 0.6), (2, 1, 0.9, 0.3, 1.0)],
+    )
+    assert learner.decision_function(BITS) == pytest.approx([-1, -0.7, -0.1, 0.2])
+    assert learner.converged_
+
+
+def test_perceptron_never_converges_on_xor():
+    learner = ml.Perceptron().fit(BITS, [0, 1, 1, 0])
+    assert not learner.converged_
+    assert learner.score(BITS, [0, 1, 1, 0]) <= 0.75
+
+
+@settings(max_examples=30)
+@given(st.integers(0, 1000), st.integers(2, 300), st.sampled_from([0, 0.02, 0.5]))
+def test_perceptron_equals_a_naive_loop(seed, count, noise):
+    rng = np.random.default_rng(seed)
+    X = rng.integers(-5, 6, (count, 3))
+    y = (X @ [2, -1, 1] > 1) ^ (rng.random(count) < noise)
+    y[:2] = [False, True]
+    weights, threshold = np.zeros(3), 0
+    for _ in range(4):
+        for row, desired in zip(X, y, strict=True):
+            error = int(desired) - int(row @ weights - threshold > 0)
+            weights, threshold = weights + error * row, threshold - error
+    learner = ml.Perceptron(epochs=4).fit(X, y)
+    assert (learner.weights_.tolist(), learner.threshold_) == (weights.tolist(), threshold)
+
+
+def test_perceptron_in_scikit_learn():
+    y = np.repeat([0, 1, 2], 20)
+    X = np.array([[0, 9], [9, 0], [-9, -9]])[y] + np.random.default_rng(0).normal(size=(60, 2))
+    pipeline = make_pipeline(StandardScaler(), ml.Perceptron(random_state=0))
+    assert cross_val_score(pipeline, X, y, cv=3).min() >= 0.9
+    assert GridSearchCV(ml.Perceptron(), {"epochs": [1, 20]}, cv=3).fit(X, y).score(X, y) >= 0.9
+
+
+@pytest.mark.parametrize(
+    ("options", "X", "y"),
+    [
+        ({}, [[0], [np.nan]], [0, 1]),
+        ({}, [[0], [1, 2]], [0, 1]),
+        ({}, [], []),
+        ({}, [[0], [1]], [1, 1]),
+        ({}, [[0], [1]], [0, None]),
+        ({}, [[0], [1]], [[0], [1, 2]]),
+        ({"epochs": 0}, [[0], [1]], [0, 1]),
+        ({"weights": [1, 2]}, [[0], [1]], [0, 1]),
+        ({"random_state": "x"}, [[0], [1]], [0, 1]),
+    ],
+)
+def test_perceptron_refuses_bad_input(options, X, y):
+    with pytest.raises(ml.InputError):
+        ml.Perceptron(**options).fit(X, y)
