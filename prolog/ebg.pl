@@ -7,22 +7,23 @@
 :- use_module(prelude, [guarded_catch/3]).
 :- use_module(program, [prepare/3]).
 :- use_module(proof, [prove/3, trees/4]).
-:- use_module(regress, [regress/4]).
+:- use_module(regress, [enclosed_cuts/2, regress/4]).
 :- use_module(shortcuts, [seal/4]).
 :- use_module(simplify, [simplify/5]).
 :- use_module(subsumption, [rule_subsumes/2]).
 :- use_module(support, [check_guards/3, standing_alone/4]).
 :- use_module(translate, [query_code/4]).
-:- use_module(library(apply), [exclude/3, foldl/4, include/3, maplist/3, maplist/4]).
+:- use_module(library(apply), [exclude/3, foldl/4, foldl/5, include/3, maplist/3, maplist/4]).
 :- use_module(library(lists), [member/2, reverse/2]).
+:- use_module(library(pairs), [pairs_keys_values/3]).
 
 /** <module> Explanation-based generalization
 
 Prove the example (proof.pl), generalize the proof (generalize.pl), regress the goal through it
 (regress.pl), and simplify the conditions (simplify.pl). Each rule is then run on its own example.
 
-An example is example(Number, IsPositive, Goal, Case). A rule that has been learned is a dict with its
-head, conditions, names, example, proof and general tree, and the key under which its code is kept.
+An example is example(Number, IsPositive, Goal, Case). A rule that has been learned is a dict with
+its head, conditions, names, example, proof and general tree, and the key of its code.
 */
 
 max_steps(5000).
@@ -37,14 +38,14 @@ learn(Examples0, Proofs, Theory, learned(Results, Support, Unproved, Wrong)) :-
     dynamic(Theory:'$covers'/2),
     retractall(Theory:'$covers'(_, _)),
     include(is_positive(true), Examples, Positives),
-    foldl(from_example(Theory, Proofs), Positives, [], Newest0),
-    exclude(covered(Theory, _), Positives, Missed),   % those of a rule that was dropped, if any
-    foldl(from_example(Theory, first), Missed, Newest0, Newest),
+    foldl(from_example(Theory, Proofs), Positives, Outcomes, [], Newest0),
+    pairs_keys_values(Tried, Outcomes, Positives),
+    findall(Example, member(proved-Example, Tried), Proved),
+    findall(Number, member(unproved-example(Number, _, _, _), Tried), Unproved),
+    foldl(from_example(Theory, first), Proved, _, Newest0, Newest),  % a dropped rule may leave gaps
     reverse(Newest, Rules),
-    exclude(provable(Theory), Missed, Uncovered),
     include(is_positive(false), Examples, Negatives),
     include(provable(Theory), Negatives, Provable),
-    maplist(arg(1), Uncovered, Unproved),
     maplist(arg(1), Provable, Wrong),
     prepare(Theory, [], plain),
     maplist(as_pair, Rules, Pairs),
@@ -62,11 +63,12 @@ covered(Theory, Key, example(_, _, Goal, Case)) :-
     prepare(Theory, Case, plain),
     \+ \+ guarded_catch(Theory:'$covers'(Goal, Key), error(_, _), fail).
 
-from_example(Theory, Proofs, Example, Rules0, Rules) :-
+from_example(Theory, Proofs, Example, Outcome, Rules0, Rules) :-
     (   Proofs == first,
         covered(Theory, _, Example)
-    ->  Rules = Rules0
+    ->  Outcome-Rules = proved-Rules0
     ;   findall(Rule, rule(Theory, Proofs, Example, Rule), New),
+        ( New == [] -> Outcome = unproved ; Outcome = proved ),
         foldl(added(Theory), New, Rules0, Rules)
     ).
 
@@ -108,8 +110,9 @@ operational_rule(Theory, Example, Node0-Names0, Rule) :-
     ->  throw(error(refused(nothing_to_explain), at(query, Asked)))
     ;   phrase(clause_ids([Node0]), Ids)
     ),
-    (   member(Style, [tidy, exact]),
-        copy_term(Node0-Names0, Node-Names),
+    (   ( Node1 = Node0 ; enclosed_cuts(Node0, Node1) ),
+        member(Style, [tidy, exact]),
+        copy_term(Node1-Names0, Node-Names),
         regress(Theory, Node, Head, Regressed),
         simplify(Theory, Style, Asked, Head-Regressed, Head-Conditions),
         conjunction(Conditions, Body),

@@ -63,7 +63,10 @@ node(Theory, if(_, _, Taken, Test, Then, Else), if(Goal, Arrow, _, Test1, Then1,
     conditional(Goal, _, Condition, _, _),
     (   Taken == then
     ->  nodes(Theory, Test, Test1, Passed),
-        ( Arrow == (->) -> Decision = committed(Condition, Passed) ; Decision = branch(Condition, Passed) ),
+        (   Arrow == (->)
+        ->  Decision = committed(Condition, Passed)
+        ;   Decision = branch(Condition, Passed)
+        ),
         nodes(Theory, Then, Then1, Nodes)
     ;   Decision = kept(\+ Condition),
         nodes(Theory, Else, Else1, Nodes)

@@ -1,5 +1,6 @@
 :- module(regress,
           [ regress/4,                  % +Theory, +Node, -Head, -Conditions
+            enclosed_cuts/2,            % +Node0, -Node
             equations/3,                % +Goal, +Head, -Equations
             split_at_cut/3              % +Goals, -Before, -After
           ]).
@@ -7,7 +8,7 @@
 :- use_module(store, [most_general/2]).
 :- use_module(variables, [among/2]).
 :- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [append/3]).
+:- use_module(library(lists), [append/3, member/2]).
 
 /** <module> From a generalized proof to the conditions under which the theory would repeat it
 
@@ -39,10 +40,12 @@ node(committed(Test, Nodes), Theory) -->
 node(fact(Goal, Fact), Theory) -->
     resolution(Goal, rule(Fact, true, fact, []), [], Theory).
 node(clause(Goal, Id, Head, Nodes, _), Theory) -->
-    { maplist(source, Nodes, Goals),
-      conjunction(Goals, Body)
-    },
+    { source_body(Nodes, Body) },
     resolution(Goal, rule(Head, Body, Id, _), Nodes, Theory).
+
+source_body(Nodes, Body) :-
+    maplist(source, Nodes, Goals),
+    conjunction(Goals, Body).
 
 source(Node, Goal) :-
     (   Node == cut
@@ -113,6 +116,29 @@ equations([Argument|Arguments], [Parameter|Parameters], Seen, Equations) :-
                  /*******************************
                  *             CUTS             *
                  *******************************/
+
+%!  enclosed_cuts(+Node0, -Node) is det.
+%
+%   In Node, a body with a cut inside a choice is one condition, call(Body). This is for proofs
+%   where another way through the body reaches a cut too, so that only their order decides.
+
+enclosed_cuts(Node0, Node) :-
+    (   Node0 = clause(Goal, Id, Head, Nodes0, Names)
+    ->  Node = clause(Goal, Id, Head, Nodes, Names),
+        (   member(Inner, Nodes0),
+            Inner \== cut,
+            source(Inner, Choice),
+            has_cut(Choice)
+        ->  source_body(Nodes0, Body),
+            Nodes = [kept(call(Body))]
+        ;   maplist(enclosed_cuts, Nodes0, Nodes)
+        )
+    ;   memberchk(Node0-Node, [branch(G, Nodes0)-branch(G, Nodes),
+                               committed(G, Nodes0)-committed(G, Nodes),
+                               late(G, Shape, Nodes0)-late(G, Shape, Nodes)])
+    ->  maplist(enclosed_cuts, Nodes0, Nodes)
+    ;   Node = Node0
+    ).
 
 %   path(+Nodes)// opens the branches that hold a cut, so that each cut taken is in the list.
 
@@ -185,7 +211,8 @@ path_to_cut([Goal|Goals], Before, After) :-
 
 way_through(Goal, Way) :-
     (   conditional(Goal, Arrow, Test, Then, Else)
-    ->  (   ( Arrow == (->) -> Way = [once(Test)|Rest] ; Way = [Test|Rest] ),
+    ->  (   ( has_cut(Test) -> Soft = call(Test) ; Soft = Test ),
+            ( Arrow == (->) -> Way = [once(Test)|Rest] ; Way = [Soft|Rest] ),
             conjuncts(Then, Rest)
         ;   Way = [\+ Test|Rest],
             conjuncts(Else, Rest)

@@ -3,21 +3,22 @@
           ]).
 :- use_module(bounds, [merge_bounds/2, opposite/2]).
 :- use_module(builtins, [comparison/4]).
-:- use_module(dependencies, [calls/3, reachable/3]).
 :- use_module(goals).
 :- use_module(modes).
 :- use_module(prelude, [guarded_catch/3]).
+:- use_module(support, [reached/3]).
 :- use_module(translate, [query_code/4]).
 :- use_module(unfold, [unfold_guard/3]).
 :- use_module(variables).
 :- use_module(library(apply), [exclude/3, maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3, last/2, member/2]).
+:- autoload(library(occurs), [sub_term/2]).
 
 /** <module> Simplifying a learned rule without changing what it can conclude
 
-The body is rewritten from left to right, with what modes.pl knows at each point. At the `top` of the
-body a condition may give way to a stronger one, or lose its duplicate solutions. Inside a guard it
-must keep its solutions exactly, in their order.
+The body is rewritten from left to right, with what modes.pl knows at each point. At the `top` of
+the body a condition may give way to a stronger one, or lose its duplicate solutions. Inside a guard
+it must keep its solutions exactly, in their order.
 
 The Style `tidy` trades some generality for a shorter rule; `exact` does not.
 */
@@ -27,12 +28,46 @@ The Style `tidy` trades some generality for a shorter rule; `exact` does not.
 %   A rule is Head-Conditions. Example is the goal as it was asked, which tells the likely modes.
 
 simplify(Theory, Style, Example, Head-Conditions0, Head-Conditions) :-
-    Scope = scope{theory:Theory, style:Style, level:top},
+    risk(Theory, Conditions0, Risk),
+    Scope = scope{theory:Theory, style:Style, level:top, risk:Risk},
     settle(Scope, Example, Head, Conditions0, Conditions1),
     maplist(unfold_guard(Theory), Conditions1, Conditions2),
     settle(Scope, Example, Head, Conditions2, Conditions3),
     without_repeats(Conditions3, Theory, Conditions4),
     merge_bounds(Conditions4, Conditions).
+
+%   risk(+Theory, +Conditions, -Risk): the arithmetic in Conditions can raise an error on some
+%   `numbers`, only on `text`, or there is `none`. A cut may be all that keeps such values away.
+
+risk(Theory, Conditions, Risk) :-
+    findall(Goal, arithmetic_in(Theory, Conditions, Goal), Goals),
+    (   member(Goal, Goals),
+        arg(_, Goal, Side),
+        sub_term(Function, Side),
+        compound(Function),
+        \+ total(Function)
+    ->  Risk = numbers
+    ;   Goals == []
+    ->  Risk = none
+    ;   Risk = text
+    ).
+
+arithmetic_in(Theory, Conditions, Goal) :-
+    member(Condition, Conditions),
+    (   subsumes_term('$commit'(_, _), Condition)
+    ->  arg(2, Condition, Inner),
+        arithmetic_in(Theory, Inner, Goal)
+    ;   reached(Theory, Condition, Goal),
+        goal_kind(Theory, Goal, arithmetic)
+    ).
+
+total(Function) :-
+    (   memberchk(Function, [_ / Divisor, _ // Divisor, _ mod Divisor])
+    ->  number(Divisor),
+        Divisor =\= 0
+    ;   functor(Function, Name, _),
+        memberchk(Name, [+, -, *, abs, min, max, round, floor, ceiling, truncate])
+    ).
 
 without_repeats([], _, []).
 without_repeats([Condition|Later0], Theory, [Condition|Conditions]) :-
@@ -90,6 +125,7 @@ rewritten('$commit'(Goal, Conditions), Here, Goals) :-
 rewritten('$unless'(Goal, Equations0, Before, After), Here, Goals) :-
     conjunction(Before, Test),
     (   After == [],
+        \+ may_screen_text(Here, Test),
         assuming_ground(Goal, Test, Here, Goals)
     ->  true                            % if the earlier clause commits, the goal holds anyway
     ;   (   Here.style == tidy,
@@ -130,6 +166,7 @@ equation(Left, Right, Left = Right).
 %   caller is worth it if the example allows it and it saves unfolding all of Goal.
 
 assuming_ground(Term, Goal, Here, Guards) :-
+    Here.risk \== numbers,
     unbound(ground, Here.modes, Term, Variables),
     (   Variables == []
     ->  Guards = []
@@ -138,6 +175,12 @@ assuming_ground(Term, Goal, Here, Guards) :-
         once(( subgoal(Here.theory, Goal, Inner), goal_kind(Here.theory, Inner, rules) )),
         Guards = [ground(Variables)]
     ).
+
+%   As in `ok(X) :- size(X, unknown), !.` before a clause that compares the size.
+
+may_screen_text(Here, Test) :-
+    Here.risk == text,
+    \+ arithmetic_in(Here.theory, [Test], _).
 
 %   `not (D = 20, gold(X))` follows from `not gold(X)`, provided that binding D could not help.
 
@@ -152,8 +195,7 @@ output_equation(Goal, Modes, Argument = _) :-
     ).
 
 monotone(Theory, Goal) :-
-    reachable(Theory, Goal, Predicates),
-    forall(( subgoal(Theory, Goal, Inner) ; member(Each, Predicates), calls(Theory, Each, Inner) ),
+    forall(reached(Theory, Goal, Inner),
            ( goal_kind(Theory, Inner, Kind), monotone_goal(Kind, Inner) )).
 
 monotone_goal(facts, _).
@@ -265,7 +307,7 @@ reduced((If ; Else), _, Goals) :-
     ->  (   Test == true -> Goals = [Then]
         ;   Test == fail -> Goals = [Else]
         ;   Else == fail, Arrow == (->) -> Goals = [once(Test), Then]
-        ;   Else == fail -> Goals = [Test, Then]
+        ;   Else == fail -> Goals = [call(Test), Then]
         )
     ;   If == fail -> Goals = [Else]
     ;   Else == fail -> Goals = [If]
@@ -276,7 +318,8 @@ negated(fail, _, []).
 negated(once(Goal), _, [\+ Goal]).
 negated(Left = Right, _, [Left \= Right]).
 negated((Left ; Right), _, [\+ Left, \+ Right]) :-
-    \+ conditional((Left ; Right), _, _, _, _).
+    \+ conditional((Left ; Right), _, _, _, _),
+    \+ has_cut(Left).
 negated(Comparison, Here, [Opposite]) :-
     Here.level == top,
     opposite(Comparison, Opposite).

@@ -1,5 +1,6 @@
 :- module(support,
           [ check_guards/3,             % +Theory, +Ids, +Body
+            reached/3,                  % +Theory, +Body, -Goal
             standing_alone/4            % +Theory, +Rules0, -Rules, -Support
           ]).
 :- use_module(dependencies, [calls/3, reachable/3]).
@@ -24,14 +25,24 @@ learned rules are only part of that predicate.
 %   The error names the clause to blame, looking first among Ids, those of the proof.
 
 check_guards(Theory, Ids, Body) :-
-    (   reachable(Theory, Body, Predicates),
-        ( subgoal(Theory, Body, Goal) ; member(Each, Predicates), calls(Theory, Each, Goal) ),
+    (   reached(Theory, Body, Goal),
         goal_kind(Theory, Goal, Kind),
         objection(Kind, Goal, Reason)
     ->  blamed(Theory, Ids, Goal, Clause),
         throw(error(refused(Reason), at(Clause, Goal)))
     ;   true
     ).
+
+%!  reached(+Theory, +Body, -Goal) is multi.
+%
+%   True when Goal occurs in Body, or in a rule that Body calls, directly or not.
+
+reached(Theory, Body, Goal) :-
+    subgoal(Theory, Body, Goal).
+reached(Theory, Body, Goal) :-
+    reachable(Theory, Body, Predicates),
+    member(Predicate, Predicates),
+    calls(Theory, Predicate, Goal).
 
 objection(foreign, _, impure).
 objection(late, Goal, late) :-

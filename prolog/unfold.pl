@@ -25,10 +25,15 @@ unfold_guard(Theory, Condition0, Condition) :-
 
 inside(Theory, Room, Goal0, Goal) :-
     goal_kind(Theory, Goal0, Kind),
-    (   ( Kind = control(Spec) ; Kind = meta(Spec), \+ arg(_, Spec, ^) )
+    (   ( Kind = control(Spec) ; Kind = meta(Spec), \+ sees_variables(Spec) )
     ->  map_subgoals(unfold(Theory, Room), Spec, Goal0, Goal)
     ;   Goal = Goal0
     ).
+
+%   The variables that a definition brings along would change what these goals group by.
+
+sees_variables(distinct(0)).
+sees_variables(Spec) :- arg(_, Spec, ^).
 
 unfold(Theory, Room, Goal0, Goal) :-
     (   unfoldable(Theory, Goal0),
