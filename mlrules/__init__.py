@@ -9,9 +9,12 @@ from typing import Any
 __version__ = "0.1.0"
 
 _MODULES = {
+    "decisions.decision": "UNKNOWN Decision",
+    "decisions.expectations": "Failure verify",
+    "decisions.policy": "Policy",
     "engine.engine": "Engine",
     "formats": "load",
-    "language.errors": "Error InputError LimitError ParseError Source",
+    "language.errors": "Error InputError LimitError ParseError Source UnknownError",
     "language.parser": "parse",
     "language.proofs": "Step",
     "language.statements": "Clause Example",

@@ -21,6 +21,7 @@ Library predicates are called in this module, which autoloads them away from the
 %     - control(Spec): part of the language; Spec marks the goals among its arguments with 0
 %     - meta(Spec): a library predicate that takes goals or closures, as in meta_predicate/1
 %     - arithmetic: is/2 or a comparison
+%     - missing: the test for an empty cell
 %     - test: a predicate that never raises an error
 %     - pure: any other
 
@@ -51,6 +52,8 @@ kind(meta,
      ]).
 kind(arithmetic,
      [ (is)/2, (<)/2, (>)/2, (=<)/2, (>=)/2, (=:=)/2, (=\=)/2 ]).
+kind(missing,
+     [ missing/2 ]).
 kind(test,
      [ !/0, true/0, fail/0, false/0, (=)/2, (\=)/2, (==)/2, (\==)/2, (@<)/2, (@>)/2, (@=<)/2,
        (@>=)/2, (=@=)/2, (\=@=)/2, var/1, nonvar/1, atom/1, number/1, integer/1, float/1,
@@ -69,6 +72,9 @@ kind(pure,
        string/1, string_length/2, string_chars/2, string_codes/2, string_code/3, string_concat/3,
        sub_string/5, split_string/4, string_lower/2, string_upper/2, atom_string/2,
        number_string/2, string_to_atom/2,
+
+       date_add/3, days_between/3, months_between/3, years_between/3,
+       starts_with/[2, 3], ends_with/[2, 3], contains/[2, 3], equals_ignoring_case/2,
 
        length/2, member/2, memberchk/2, append/[2, 3], prefix/2, select/[3, 4], selectchk/3,
        nextto/3, delete/3, nth0/[3, 4], nth1/[3, 4], last/2, same_length/2, reverse/2,
@@ -100,7 +106,20 @@ replacement(sumlist(L, Sum), prelude:exact_sum(L, Sum)).
 replacement(aggregate_all(T, G, R), (findall(T, G, L), prelude:aggregated(T, L, R))).
 replacement(aggregate(T, G, R), (bagof(T, G, L), prelude:aggregated(T, L, R))).
 replacement(aggregate_all(T, D, G, R),
-            (findall(D-T, G, P0), sort(P0, P), pairs:pairs_values(P, L), prelude:aggregated(T, L, R))).
+            ( findall(D-T, G, Pairs), sort(Pairs, Distinct), pairs:pairs_values(Distinct, L),
+              prelude:aggregated(T, L, R)
+            )).
+replacement(date_add(D, Period, Later), exact:exact_is(Later, date_add(D, Period))).
+replacement(days_between(A, B, N), exact:exact_is(N, days_between(A, B))).
+replacement(months_between(A, B, N), exact:exact_is(N, months_between(A, B))).
+replacement(years_between(A, B, N), exact:exact_is(N, years_between(A, B))).
+replacement(starts_with(T, P), prelude:has_part(T, 0, _, P, exactly)).
+replacement(starts_with(T, P, How), prelude:has_part(T, 0, _, P, How)).
+replacement(ends_with(T, P), prelude:has_part(T, _, 0, P, exactly)).
+replacement(ends_with(T, P, How), prelude:has_part(T, _, 0, P, How)).
+replacement(contains(T, P), prelude:has_part(T, _, _, P, exactly)).
+replacement(contains(T, P, How), prelude:has_part(T, _, _, P, How)).
+replacement(equals_ignoring_case(A, B), prelude:has_part(A, 0, 0, B, ignoring_case)).
 replacement(string(S), atom(S)).
 replacement(string_chars(A, L), prelude:as_atoms(string_chars(S, L), [S-A])).
 replacement(string_codes(A, L), prelude:as_atoms(string_codes(S, L), [S-A])).
@@ -119,7 +138,7 @@ replacement(string_to_atom(A, T), prelude:as_atoms(string_to_atom(S, T), [S-A]))
 
 reserved(Head) :-
     builtin(Head, Kind),
-    \+ memberchk(Kind, [pure, meta(_)]),
+    \+ memberchk(Kind, [pure, meta(_), missing]),
     !.
 reserved(Head) :-
     functor(Head, Name, Arity),

@@ -97,6 +97,10 @@ tabled_groups(Theory, Groups) :-
 
 tabled_group(Theory, Datalog, Component, Group) :-
     (   datalog_component(Theory, Datalog, Component),
+        \+ ( member(First, Component),
+             declared(Theory, first(First)),
+             recursive(Theory, Component)
+           ),
         forall(member(Predicate, Component), trie_insert(Datalog, Predicate)),
         recursive(Theory, Component)
     ->  Group = Component
@@ -121,6 +125,7 @@ datalog_component(Theory, Datalog, Component) :-
            )).
 
 datalog_goal(facts, Goal, _) :- flat(Goal).
+datalog_goal(missing, _, _).
 datalog_goal(python, Goal, _) :- flat(Goal).
 datalog_goal(foreign, Goal, within(Theory, _, _)) :- nonvar(Goal), \+ declared(Theory, trusted).
 datalog_goal(test, Goal, _) :- Goal \== !, flat(Goal).

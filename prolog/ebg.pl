@@ -13,8 +13,9 @@
 :- use_module(subsumption, [rule_subsumes/2]).
 :- use_module(support, [check_guards/3, standing_alone/4]).
 :- use_module(translate, [query_code/4]).
+:- use_module(usual_names, [argument_names/2, usual_names/4]).
 :- use_module(library(apply), [exclude/3, foldl/4, foldl/5, include/3, maplist/3, maplist/4]).
-:- use_module(library(lists), [member/2, reverse/2]).
+:- use_module(library(lists), [append/3, member/2, reverse/2]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 
 /** <module> Explanation-based generalization
@@ -50,14 +51,15 @@ learn(Examples0, Proofs, Theory, learned(Results, Support, Unproved, Wrong)) :-
     prepare(Theory, [], plain),
     maplist(as_pair, Rules, Pairs),
     standing_alone(Theory, Pairs, Alone, Support),
-    maplist(result(Theory), Rules, Alone, Results).
+    argument_names(Theory, Arguments),
+    maplist(result(Theory, Arguments), Rules, Alone, Results).
 
 is_positive(Truth, example(_, Truth, _, _)).
 
 provable(Theory, example(_, _, Goal, Case)) :-
     prepare(Theory, Case, plain),
     query_code(Theory, query, Goal, Code),
-    \+ \+ Code.
+    \+ \+ catch(Code, error(unknown(_), _), fail).
 
 covered(Theory, Key, example(_, _, Goal, Case)) :-
     prepare(Theory, Case, plain),
@@ -100,7 +102,7 @@ explanation(first, Theory, Goal, Step) :-
 explanation(all, Theory, Goal, Step) :-
     goal_kind(Theory, Goal, Kind),
     (   memberchk(Kind, [facts, rules, foreign])
-    ->  prove(Theory, Goal, [Step])
+    ->  catch(prove(Theory, Goal, [Step]), error(unknown(_), _), fail)
     ;   throw(error(refused(not_a_concept), at(query, Goal)))
     ).
 
@@ -156,9 +158,11 @@ dropped_for(Theory, General, Specific) :-
 as_pair(Rule, Rule.head-Body) :-
     conjunction(Rule.conditions, Body).
 
-result(Theory, Rule, _-Alone, Result) :-
+result(Theory, Arguments, Rule, _-Alone, Result) :-
     Result = rule(Number, Head, Body, Alone, Names, Seal, Rule.proof, Rule.general),
     arg(1, Rule.example, Number),
     as_pair(Rule, Head-Body),
-    variable_names(Head-Body, Rule.names, anonymous, Names),
+    usual_names(Theory, Arguments, (Head, Body), Usual),
+    append(Rule.names, Usual, Preferred),
+    variable_names(Head-Body, Preferred, anonymous, Names),
     seal(Theory, Head, Body, Seal).

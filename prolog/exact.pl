@@ -4,6 +4,7 @@
             impure/1,                   % +Function
             decimal/2                   % +Float, -Rational
           ]).
+:- use_module(dates, [date_add/3, day_number/2, periods_between/4]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Exact decimal arithmetic
@@ -11,6 +12,7 @@
 Numbers rest as Prolog's integers and floats, but a float stands for the decimal that was written:
 0.1 is one tenth. An expression is evaluated over the rationals and rounded once, at the end. The
 result has the type that is/2 would give it, so `4 / 2` is 2 and `0.5 * 4` is 2.0.
+A date is a value too: it compares with other dates, but it is not a number.
 */
 
 %!  exact_is(?Value, +Expression) is semidet.
@@ -31,7 +33,15 @@ exact_is(Value, Expression) :-
 exact_compare(Operator, Left, Right) :-
     evaluate(Left, X, _),
     evaluate(Right, Y, _),
-    relation(Operator, X, Y).
+    related(Operator, X, Y).
+
+related(Operator, X, Y) :-
+    (   number(X), number(Y)
+    ->  relation(Operator, X, Y)
+    ;   day_number(X, Day1),
+        day_number(Y, Day2),
+        relation(Operator, Day1, Day2)
+    ).
 
 relation(<, X, Y) :- X < Y.
 relation(>, X, Y) :- X > Y.
@@ -73,10 +83,31 @@ function(truncate(A), Z, _) :- !, evaluate(A, X, _), Z is truncate(X).
 function(float_fractional_part(A), Z, Type) :- !, evaluate(A, X, Type), Z is X-truncate(X).
 function(round(A, Places), Z, Type) :- !, function(round(A, Places, half_up), Z, Type).
 function(round(A, Places, Mode), Z, Type) :- !, rounded(A, Places, Mode, Z, Type).
+function(date(Y, M, D), date(Y, M, D), _) :- integer(Y), integer(M), integer(D), !.
+function(date(Y, M, D), Date, _) :- !, maplist(exact_is, Parts, [Y, M, D]), Date =.. [date|Parts].
+function(date_add(A, Period), Z, _) :- !, evaluate(A, X, _), date_after(X, Period, Z).
+function(days_between(A, B), Z, _) :- !, periods(days, A, B, Z).
+function(months_between(A, B), Z, _) :- !, periods(months, A, B, Z).
+function(years_between(A, B), Z, _) :- !, periods(years, A, B, Z).
 function(Expression, Z, Type) :-
     native(Expression, Native),
     Value is Native,
     evaluate(Value, Z, Type).
+
+date_after(Date, Period, Later) :-
+    (   compound(Period),
+        Period =.. [Unit, Amount],
+        memberchk(Unit, [days, weeks, months, years])
+    ->  true
+    ;   Unit-Amount = days-Period
+    ),
+    evaluate(Amount, Count, _),
+    date_add(Date, Count-Unit, Later).
+
+periods(Unit, From, To, Count) :-
+    evaluate(From, X, _),
+    evaluate(To, Y, _),
+    periods_between(Unit, X, Y, Count).
 
 divide(X, Y, Z, Type) :-
     (   rational(X), rational(Y)
@@ -102,7 +133,7 @@ power(X, Y, Z, Type) :-
 extreme(Operator, A, B, Z, Type) :-
     evaluate(A, X, TypeX),
     evaluate(B, Y, TypeY),
-    (   relation(Operator, X, Y)
+    (   related(Operator, X, Y)
     ->  Z = X, Type = TypeX
     ;   Z = Y, Type = TypeY
     ).

@@ -1,6 +1,7 @@
 :- module(export,
           [ program/3                   % +Case, +Theory, -Clauses
           ]).
+:- use_module(cells, [cell_code/2]).
 :- use_module(goals, [map_subgoals/4]).
 :- use_module(names, [variable_names/4]).
 :- use_module(program, [prepare/3, predicate_code/4]).
@@ -35,7 +36,9 @@ own_item(Theory, Item, Names) :-
     (   predicate_property(system:Head, iso),
         Item-Names = directive(redefine_system_predicate(Head))-[]
     ;   functor(Head, Name, Arity),
-        once(( \+ stored_rule(Theory, rule(Head, _, _, _)) ; declared(Theory, dynamic(Name/Arity)) )),
+        once(( \+ stored_rule(Theory, rule(Head, _, _, _))
+             ; declared(Theory, dynamic(Name/Arity))
+             )),
         Item-Names = directive(dynamic(Name/Arity))-[]
     ;   Storage == facts,
         call(Theory:Head),
@@ -46,6 +49,9 @@ own_item(Theory, Item, Names) :-
         Item \= dynamic(_),
         ignore(Names = [])
     ).
+own_item(Theory, Item, []) :-
+    cell_code(Theory, Item),
+    Item \= dynamic(_).
 own_item(Theory, directive(Goal), []) :-
     declared(Theory, directive(Goal)),
     Goal \= use_module(_).
@@ -57,7 +63,11 @@ exported(Export, Item, Preferred, clause(Head, Body, Names)) :-
     ->  public_name(Spec0, Spec),
         functor(Spec, Name, Arity),
         Head = (:-),
-        ( term_variables(Spec, Free), length(Free, Arity) -> Body = table(Name/Arity) ; Body = table(Spec) )
+        (   term_variables(Spec, Free),
+            length(Free, Arity)
+        ->  Body = table(Name/Arity)
+        ;   Body = table(Spec)
+        )
     ;   Item = (Head0 :- Body0),
         public_name(Head0, Head),
         Export = export(Theory, _),
@@ -115,14 +125,11 @@ portable_argument(Export, Module, Mark, Argument0, Argument) :-
     (   Mark == (^)
     ->  map_subgoals(portable(Export, Module), goal(^), goal(Argument0), goal(Argument))
     ;   integer(Mark),
-        callable(Argument0),
-        Argument0 \= _:_
+        callable(Argument0)
     ->  length(Extra, Mark),
         goals:extended(Argument0, Extra, Goal0),
         portable(Export, Module, Goal0, Goal),
         shortened(Goal, Extra, Argument)
-    ;   Mark == 0
-    ->  portable(Export, Module, Argument0, Argument)
     ;   Argument = Argument0
     ).
 

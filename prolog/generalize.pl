@@ -6,7 +6,7 @@
           ]).
 :- use_module(goals).
 :- use_module(proof, [clause_steps/5, fact_kind/3, resolved/4, step_goal/2, steps/3, trees/4]).
-:- use_module(store, [declared/2, most_general/2, varies/2]).
+:- use_module(store, [declared/2, declared_for/3, most_general/2, varies/2]).
 :- use_module(translate, [late_goal/3, query_code/4]).
 :- use_module(variables, [among/2]).
 :- use_module(library(apply), [include/3, maplist/4]).
@@ -89,7 +89,9 @@ nodes(Theory, Specific, General, Nodes) :-
 
 unfolded(Theory, Instance, Record, Goal, Node) :-
     resolved(Theory, Instance, Record, Resolution),
-    (   Resolution = clause(Id, Steps)
+    (   unordered_first(Theory, Goal)
+    ->  Node = kept(Goal)
+    ;   Resolution = clause(Id, Steps)
     ->  clause_steps(Theory, Id, Head, GeneralSteps, Names),
         nodes(Theory, Steps, GeneralSteps, Nodes),
         Node = clause(Goal, Id, Head, Nodes, Names)
@@ -97,6 +99,14 @@ unfolded(Theory, Instance, Record, Goal, Node) :-
     ->  fact_node(Theory, Instance, Goal, Node)
     ;   Node = kept(Goal)
     ).
+
+%   The order of a `@first` predicate's rules does not tell which applies if facts can come among
+%   them, or cuts can skip them.
+
+unordered_first(Theory, Goal) :-
+    declared_for(Theory, first, Goal),
+    most_general(Goal, Head),
+    once(( varies(Theory, Head) ; definition(Theory, rule(Head, Body, _, _)), has_cut(Body) )).
 
 fact_node(Theory, Fact, Goal, Node) :-
     (   ( varies(Theory, Fact) ; operational(Theory, Fact) )

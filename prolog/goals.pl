@@ -5,6 +5,8 @@
             map_subgoals/4,             % :Map, +Spec, +Goal0, -Goal
             subgoal/3,                  % +Theory, +Goal, -Subgoal
             extended/3,                 % +Closure, +Arguments, -Goal
+            keys_value/3,               % +Goal, -Keys, -Value
+            with_value/3,               % +Goal0, ?Value, -Goal
             has_cut/1,                  % @Goal
             conditional/5,              % @Goal, -Arrow, -Test, -Then, -Else
             conjunction/2,              % +Goals, -Conjunction
@@ -46,6 +48,7 @@ goal_kind(Theory, Goal, Kind) :-
     ).
 
 late(phrase(_, _, _)) :- !.
+late(missing(_, Column)) :- !, \+ atom(Column).
 late(bagof(_, Goal, _)) :- !, open_quantified(Goal).
 late(setof(_, Goal, _)) :- !, open_quantified(Goal).
 late(aggregate(_, Goal, _)) :- !, open_quantified(Goal).
@@ -92,6 +95,15 @@ respelled(phrase(Body, List, Rest), _, call(Goal)) :-
         Goal = Expanded
     ;   Goal = (List = List0, Expanded, Rest = Rest0)
     ).
+respelled(Goal0, _, Goal) :-
+    ( builtin(Goal0, arithmetic) ; Goal0 = (_ = _) ),
+    aggregate_inside(Goal0, Template, Each, Total, Rest),
+    (   ( Rest = (Result is Whole) ; Rest = (Result = Whole) ; Rest = (Whole = Result) ),
+        Whole == Total
+    ->  Goal = aggregate_all(Template, Each, Result)
+    ;   Rest \= (_ = _),
+        Goal = (aggregate_all(Template, Each, Total), Rest)
+    ).
 respelled(Call, _, Goal) :-
     compound(Call),
     compound_name_arguments(Call, call, [Closure|Arguments]),
@@ -103,6 +115,23 @@ respelled(Call, _, Goal) :-
         Goal = Closure
     ;   extended(Closure, Arguments, Extended),
         Goal = call(Extended)
+    ).
+
+%   aggregate_inside(+Term0, -Template, -Each, ?Total, -Term): Term has Total in the place of the
+%   first aggregate of Term0, such as `sum(X for Each)`.
+
+aggregate_inside(Term0, Template, Each, Total, Term) :-
+    compound(Term0),
+    compound_name_arguments(Term0, Name, Arguments0),
+    (   Arguments0 = [For],
+        nonvar(For),
+        For = for(Value, Each)
+    ->  Template =.. [Name, Value],
+        Term = Total
+    ;   once(( lists:select(Argument0, Arguments0, Argument, Arguments),
+               aggregate_inside(Argument0, Template, Each, Total, Argument)
+             )),
+        compound_name_arguments(Term, Name, Arguments)
     ).
 
 %!  extended(+Closure, +Arguments, -Goal) is det.
@@ -117,6 +146,21 @@ extended(Closure, Arguments, Goal) :-
     Closure =.. Parts0,
     lists:append(Parts0, Arguments, Parts),
     Goal =.. Parts.
+
+%!  keys_value(+Goal, -Keys, -Value) is det.
+%!  with_value(+Goal0, ?Value, -Goal) is det.
+%
+%   The value of a goal is its last argument, and its keys are the others.
+
+keys_value(Goal, Keys, Value) :-
+    Goal =.. [_|Arguments],
+    once(lists:append(Keys, [Value], Arguments)).
+
+with_value(Goal0, Value, Goal) :-
+    keys_value(Goal0, Keys, _),
+    functor(Goal0, Name, _),
+    lists:append(Keys, [Value], Arguments),
+    Goal =.. [Name|Arguments].
 
 %!  map_subgoals(:Map, +Spec, +Goal0, -Goal) is det.
 %
@@ -161,6 +205,9 @@ inner_goal(Theory, Goal, Inner) :-
         Mark \== (?),
         arg(Place, Goal, Argument),
         marked_goal(Mark, Argument, Written)
+    ;   Kind == missing
+    ->  Goal = missing(Row, Column),
+        Written =.. [Column, Row, _]
     ;   Kind == late,
         Goal =.. [>>, _, Written|_]
     ),

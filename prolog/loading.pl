@@ -50,6 +50,10 @@ item(learned(Head, Body, Seal), _, Theory, _) :-
     declare(Theory, learned(Head, Body, Seal)).
 item(operational(Criterion), _, Theory, _) :-
     declare(Theory, operational(Criterion)).
+item(input(Column), _, Theory, _) :-
+    declare(Theory, input(Column/2)).
+item(first(Indicator), _, Theory, _) :-
+    declare(Theory, first(Indicator)).
 item(python(Name/Arity, Inputs), _, Theory, _) :-
     declare(Theory, python(Name/Arity, Inputs)),
     functor(Head, Name, Arity),

@@ -2,6 +2,9 @@
           [ exact_sum/2,                % +Numbers, -Sum
             aggregated/3,               % +Template, +Rows, -Result
             as_atoms/2,                 % :Goal, +Outputs
+            has_part/5,                 % +Text, ?Before, ?After, +Part, +How
+            same_value/2,               % ?X, ?Y
+            each_key/3,                 % :Rules, :Rows, ?Keys
             formatted/3,                % +Sink, +Format, +Arguments
             guarded_catch/3,            % :Goal, ?Catcher, :Recovery
             guarded_throw/1             % +Ball
@@ -10,6 +13,7 @@
 
 :- meta_predicate
     as_atoms(0, +),
+    each_key(0, 1, ?),
     guarded_catch(0, ?, 0).
 
 /** <module> Built-ins that differ from SWI-Prolog's
@@ -42,8 +46,8 @@ aggregated(Template, _, _) :-
     var(Template),
     !,
     throw(error(instantiation_error, _)).
-aggregated(count, Rows, Count) :- !, length(Rows, Count).
-aggregated(count(_), Rows, Count) :- !, length(Rows, Count).
+aggregated(count, Rows, Count) :- !, length(Rows, Length), Count = Length.
+aggregated(count(_), Rows, Count) :- !, aggregated(count, Rows, Count).
 aggregated(bag(_), Rows, Bag) :- !, maplist(arg(1), Rows, Bag).
 aggregated(set(X), Rows, Set) :- !, aggregated(bag(X), Rows, Bag), sort(Bag, Set).
 aggregated(sum(X), Rows, Sum) :- !, aggregated(bag(X), Rows, Bag), exact_sum(Bag, Sum).
@@ -111,6 +115,50 @@ found_text(String-Atom) :-
     ;   atomic(Atom)
     ).
 
+%!  has_part(+Text, ?Before, ?After, +Part, +How) is semidet.
+%
+%   True when Part occurs in Text, as in sub_atom/5. How is `exactly` or `ignoring_case`.
+
+has_part(Text, Before, After, Part, How) :-
+    must_be(oneof([exactly, ignoring_case]), How),
+    compared_text(How, Text, Whole),
+    compared_text(How, Part, Piece),
+    once(sub_atom(Whole, Before, _, After, Piece)).
+
+compared_text(exactly, Text, Atom) :- must_be(atomic, Text), atom_string(Atom, Text).
+compared_text(ignoring_case, Text, Atom) :- upcase_atom(Text, Upper), downcase_atom(Upper, Atom).
+
+%!  same_value(?X, ?Y) is semidet.
+%
+%   Unification, except that 12.0 matches 12.
+
+same_value(X, Y) :-
+    (   X = Y
+    ->  true
+    ;   number(X), number(Y), X =:= Y
+    ).
+
+%!  each_key(:Rules, :Rows, ?Keys) is nondet.
+%
+%   Bind the Keys of a `@first` predicate, once to each value that its Rules or a row can give them.
+%   Rules run here without their order, so an error that the order prevents must not count.
+
+each_key(Rules, Rows, Keys) :-
+    trie_new(Seen),
+    (   catch(Rules, error(evaluation_error(_), _), fail),
+        row_key(Keys, Rows),
+        must_be(ground, Keys)
+    ;   row_key(Keys, Rows),
+        ground(Keys)
+    ),
+    trie_insert(Seen, Keys).
+
+row_key([Key|_], Rows) :-
+    (   var(Key)
+    ->  call(Rows, Key)
+    ;   true
+    ).
+
 %!  formatted(+Sink, +Format, +Arguments) is semidet.
 %
 %   format/3 into a term, without the directives that call goals.
@@ -158,6 +206,7 @@ guarded_catch(Goal, Catcher, Recovery) :-
     ).
 
 uncatchable(cancelled).
+uncatchable(empty_cell(_)).
 uncatchable(resource_error(_)).
 uncatchable(forbidden(_)).
 uncatchable(undefined(_)).

@@ -1,15 +1,18 @@
 :- module(program,
           [ prepare/3,                  % +Theory, +Case, +Version
+            ensure/2,                   % +Theory, +Version
             predicate_code/4,           % +Version, +Context, +Head, -Clause
             table_spec/4,               % +Theory, +Prefix, +Head, -Spec
             group/3,                    % +Theory, +Goal, -Group
+            first_code/4,               % +Context, +Head, +Rules, -Code
             opaque/2,                   % +Theory, +Goal
             ordered/2                   % :Tabled, ?Answer
           ]).
+:- use_module(cells, [cell_code/2]).
 :- use_module(dependencies, [tabled_groups/2]).
-:- use_module(goals, [definition/2]).
+:- use_module(goals, [definition/2, keys_value/3, with_value/3]).
 :- use_module(store).
-:- use_module(translate, [code/3, renamed/4, running/3]).
+:- use_module(translate, [code/3, renamed/4, running/3, same_value_code/3]).
 :- use_module(library(lists), [member/2]).
 
 :- meta_predicate ordered(0, ?).
@@ -29,6 +32,13 @@ through predicate_code/4, as proof.pl adds `proof`. A theory pays only for the v
 
 prepare(Theory, Case, Version) :-
     enter_case(Theory, Case),
+    ensure(Theory, Version).
+
+%!  ensure(+Theory, +Version) is det.
+%
+%   As prepare/3, in the case that Theory is in.
+
+ensure(Theory, Version) :-
     (   Theory:'$changed'(_)
     ->  sig_atomic(refresh(Theory))
     ;   true
@@ -72,6 +82,10 @@ group(Theory, Goal, Group) :-
 
 compile(Theory, Version) :-
     forall(defined(Theory, Head, rules), generate(Theory, Version, Head)),
+    (   Version == plain
+    ->  forall(cell_code(Theory, Item), install(Item, Theory, cells-cells))
+    ;   true
+    ),
     assertz(Theory:'$compiled'(Version)).
 
 generate(Theory, Version, Head) :-
@@ -118,8 +132,32 @@ predicate_code(plain, Context, Head, Item) :-
         ;   Item = (Head :- program:ordered(Context.theory:Tabled, Head))
         ;   plain_clause(Context.put(group, Group), Head, Tabled, Item)
         )
+    ;   declared_for(Context.theory, first, Head)
+    ->  renamed('$first', Head, [], Rules),
+        (   Item = dynamic(Rules)
+        ;   first_code(Context, Head, '$first'-[], Code),
+            Item = (Head :- Code)
+        ;   plain_clause(Context, Head, Rules, Item)
+        )
     ;   plain_clause(Context, Head, Head, Item)
     ).
+
+%!  first_code(+Context, +Head, +Rules, -Code) is det.
+%
+%   Code gives Head the value of the first of its rules that applies to its keys. The value is
+%   compared last, so that asking for another cannot bypass that rule. Rules is Prefix-Extra, which
+%   names their version as for renamed/4.
+
+first_code(Context, Head, Prefix-Extra, (Bind, ( Rules -> Match ))) :-
+    same_value_code(Asked, Value, Match),
+    keys_value(Head, Keys, Asked),
+    with_value(Head, Value, Open),
+    renamed(Prefix, Open, Extra, Rules),
+    with_value(Head, _, Any),
+    renamed('$first', Any, [], Candidates),
+    Theory = Context.theory,
+    ( Keys = [Key] -> Given = Key ; Given = Keys ),
+    Bind = ( ground(Given) -> true ; prelude:each_key(Theory:Candidates, Theory:'$any row', Keys) ).
 
 plain_clause(Context, Head, Generated, (Generated :- Code)) :-
     definition(Context.theory, rule(Head, Body, Id, Names)),

@@ -5,14 +5,15 @@
             resolved/4,                 % +Theory, +Goal, +Record, -Resolution
             clause_steps/5,             % +Theory, +Id, ?Head, -Steps, -Names
             taken/2,                    % +Step, -Steps
+            fired//2,                   % +Record, +Theory
             fact_kind/3,                % +Theory, +Fact, -How
             trees/4                     % +Theory, +Steps, +Max, -Trees
           ]).
 :- use_module(goals).
-:- use_module(program, [group/3, opaque/2]).
-:- use_module(store, [fact_place/3]).
+:- use_module(program, [first_code/4, group/3, opaque/2]).
+:- use_module(store, [declared_for/3, fact_place/3]).
 :- use_module(translate).
-:- use_module(library(lists), [append/3]).
+:- use_module(library(lists), [append/3, member/2]).
 
 /** <module> Proofs, recorded as they are found
 
@@ -35,9 +36,11 @@ A body is seen as a list of steps, whose variables Record and Taken the recordin
 %   True when Steps record a proof of Goal. The version `proof` must be prepared.
 
 prove(Theory, Goal, Steps) :-
-    prove(Theory, query, Goal, Steps).
+    catch(prove(Theory, query, Goal, Steps),
+          error(empty_cell(_), _),
+          kleene:certain(Theory, Goal, Steps)).
 
-:- public prove/4, justify/3.
+:- public prove/4, justify/2.
 
 prove(Theory, Where, Goal0, Steps) :-
     translate:at(Where, Goal0, late_goal(Theory, Goal0, Goal)),
@@ -113,7 +116,8 @@ program:predicate_code(proof, Context, Head, Item) :-
     ).
 
 program:forget(Theory, _) :-
-    retractall(Theory:'$justified'(_)).
+    once(group(Theory, _, _)),
+    no_justifications.
 
 recorder_code(Context, Head, Record, Recorder, Item) :-
     Theory = Context.theory,
@@ -122,17 +126,27 @@ recorder_code(Context, Head, Record, Recorder, Item) :-
         Item = (Recorder :- Head)
     ;   group(Theory, Head, Group)
     ->  renamed('$justifying', Head, [], Tabled),
+        ( nb_current(justified, _) -> true ; no_justifications ),
         (   Item = dynamic(Tabled)
         ;   Item = table(Tabled)
-        ;   Record = tabled(Answer),
+        ;   Record = '$tabled'(Answer),
             Item = (Recorder :- program:ordered(Theory:Tabled, Head), copy_term(Head, Answer))
         ;   recording_clause(Context.put(group, Group), Head, Own, Code),
-            Item = (Tabled :- Code, proof:justify(Theory, Head, Own))
+            Item = (Tabled :- Code, proof:justify(Head, Own))
         )
-    ;   recording_clause(Context, Head, Own, Code),
-        Item = (Recorder :- Body),
-        with_record(Code, Record = Own, Body)
+    ;   declared_for(Theory, first, Head)
+    ->  renamed('$first proof', Head, [Record], Rules),
+        (   Item = dynamic(Rules)
+        ;   first_code(Context, Head, '$first proof'-[Record], Code),
+            Item = (Recorder :- Code)
+        ;   recorder_clause(Context, Head, Record, Rules, Item)
+        )
+    ;   recorder_clause(Context, Head, Record, Recorder, Item)
     ).
+
+recorder_clause(Context, Head, Record, Recorder, (Recorder :- Body)) :-
+    recording_clause(Context, Head, Own, Code),
+    with_record(Code, Record = Own, Body).
 
 %   The record is built as late as it can be, so that a clause that fails pays nothing for it.
 %   A last call stays the last.
@@ -156,12 +170,13 @@ recording_clause(Context, Head, Record, Code) :-
     Theory = Context.theory,
     definition(Theory, rule(Head, Body, Id, Names)),
     (   Id == fact
-    ->  Record-Code = fact-true
+    ->  Record-Code = fact-true,
+        assertz(Theory:'$shape'(fact, Head, fact, []-[]))
     ;   steps(Theory, Body, Steps),
         term_variables(Head, Given),
         term_variables(Given+Steps, All),
         append(Given, Own, All),
-        compound_name_arguments(Record, by, [Id|Own]),
+        compound_name_arguments(Record, '$by', [Id|Own]),
         assertz(Theory:'$shape'(Id, Head, Record, Steps-Names)),
         recording(Steps, Context.put(where, Id), Code)
     ).
@@ -181,8 +196,9 @@ step_code(leaf(Goal), Context, Code) :-
 step_code(derived(Goal, Record), Context, Code) :-
     (   in_group(Context, Goal)
     ->  renamed('$justifying', Goal, [], Tabled),
-        Code = (Tabled, copy_term(tabled(Goal), Record))
-    ;   renamed('$proof', Goal, [Record], Code)
+        Code = (Tabled, copy_term('$tabled'(Goal), Record))
+    ;   renamed('$proof', Goal, [Record], Call),
+        call_code(Call, Code)
     ).
 step_code(late(Goal, Steps), Context, proof:prove(Theory, Where, Goal, Steps)) :-
     _{theory:Theory, where:Where} :< Context.
@@ -199,16 +215,17 @@ step_code(if(_, Arrow, Taken, Test, Then, Else), Context, (If ; ElseCode, Taken 
 %   A tabled answer keeps the first record that any table finds for it. That record rests only on
 %   answers found before it, so following records never goes round in a circle.
 
-justify(Theory, Answer, Record) :-
-    (   Theory:'$justified'(Records)
-    ->  true
-    ;   trie_new(Records),
-        assertz(Theory:'$justified'(Records))
-    ),
-    (   trie_lookup(Records, Answer, _)
-    ->  true
-    ;   trie_insert(Records, Answer, Answer-Record)
+justify(Answer, Record) :-
+    nb_getval(justified, Answers-Records),
+    (   trie_insert(Answers, Answer)
+    ->  trie_insert(Records, Answer, Answer-Record)
+    ;   true
     ).
+
+no_justifications :-
+    trie_new(Answers),
+    trie_new(Records),
+    nb_setval(justified, Answers-Records).
 
                  /*******************************
                  *           REPLAY             *
@@ -222,14 +239,52 @@ justify(Theory, Answer, Record) :-
 resolved(Theory, Goal, Record, Resolution) :-
     (   atom(Record)
     ->  Resolution = Record
-    ;   Record = tabled(Answer)
-    ->  Theory:'$justified'(Records),
-        trie_lookup(Records, Answer, Goal-First),
+    ;   Record = '$tabled'(Answer)
+    ->  justification(Answer, Goal, First),
         resolved(Theory, Goal, First, Resolution)
     ;   arg(1, Record, Id),
         once(Theory:'$shape'(Id, Goal, Record, Steps-_)),
         Resolution = clause(Id, Steps)
     ).
+
+%!  fired(+Record, +Theory)// is det.
+%
+%   The ids of the rules in a proof, outermost first. It reads the record alone, which is much
+%   quicker than building the tree.
+
+fired(Record, Theory) -->
+    (   { \+ compound(Record) }
+    ->  []
+    ;   { compound_name_arguments(Record, '$by', [Id|Parts]) }
+    ->  [Id],
+        each_fired(Parts, Theory)
+    ;   { Record = '$tabled'(Answer) }
+    ->  { justification(Answer, _, First) },
+        fired(First, Theory)
+    ;   { Record = [Step|_], callable(Step), functor(Step, Kind, _, _), step_kind(Kind) }
+    ->  findall(Id, late_rule(Record, Theory, Id))
+    ;   []
+    ).
+
+step_kind(Kind) :- memberchk(Kind, [leaf, derived, late, either, if]).
+
+late_rule(Steps, Theory, Id) :-
+    member(Step, Steps),
+    (   Step = derived(_, Record)
+    ->  phrase(fired(Record, Theory), Ids),
+        member(Id, Ids)
+    ;   taken(Step, Branch),
+        late_rule(Branch, Theory, Id)
+    ).
+
+each_fired([], _) --> [].
+each_fired([Part|Parts], Theory) -->
+    ( { compound(Part) } -> fired(Part, Theory) ; [] ),
+    each_fired(Parts, Theory).
+
+justification(Answer, Instance, Record) :-
+    nb_getval(justified, _-Records),
+    trie_lookup(Records, Answer, Instance-Record).
 
 %!  clause_steps(+Theory, +Id, ?Head, -Steps, -Names) is det.
 %

@@ -5,7 +5,7 @@
             split_at_cut/3              % +Goals, -Before, -After
           ]).
 :- use_module(goals).
-:- use_module(store, [most_general/2]).
+:- use_module(store, [declared_for/3, most_general/2]).
 :- use_module(variables, [among/2]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [append/3, member/2]).
@@ -14,10 +14,11 @@
 
 The conditions stand in the order in which Prolog meets them, and each unification is a condition
 too. Read as a clause body, they have no answer that the theory lacks, however they are called.
-Control becomes guards, in two forms that simplify.pl settles once it knows what is bound:
+Control becomes guards, in three forms that simplify.pl settles once it knows what is bound:
 
   - '$commit'(Goal, Conditions): the first solution of Goal, which the proof found by Conditions
   - '$unless'(Goal, Equations, Before, After): an earlier clause for Goal does not reach its cut
+  - '$first'(Goal, Conditions): a `@first` Goal, which Conditions prove if its keys are bound
 */
 
 %!  regress(+Theory, +Node, -Head, -Conditions) is det.
@@ -54,6 +55,11 @@ source(Node, Goal) :-
     ).
 
 resolution(Goal, Rule, Nodes, Theory) -->
+    { declared_for(Theory, first, Goal) },
+    !,
+    { phrase(first_resolution(Goal, Rule, Nodes, Theory), Conditions) },
+    ['$first'(Goal, Conditions)].
+resolution(Goal, Rule, Nodes, Theory) -->
     { earlier_rules(Theory, Rule, Earlier),
       Rule = rule(Head, Body, _, _),
       equations(Goal, Head, Equations),
@@ -63,22 +69,49 @@ resolution(Goal, Rule, Nodes, Theory) -->
     Equations,
     body(Body, Path, Theory).
 
-%   earlier_rules(+Theory, +Rule, -Earlier): the clauses before Rule that have a cut.
+%   The value of a `@first` predicate does not depend on how it is called, so a constant one can be
+%   given before anything else.
+
+first_resolution(Goal, Rule, Nodes, Theory) -->
+    { Rule = rule(Head, Body, _, _),
+      earlier_rules(Theory, Rule, Earlier),
+      keys_value(Goal, Keys, Asked),
+      keys_value(Head, _, Value),
+      with_value(Goal, Found, Open),
+      equations(Open, Head, Equations)
+    },
+    ( { ground(Value) } -> [Asked = Value] ; [] ),
+    [ground(Keys)],
+    none_applies(Earlier, Goal),
+    Equations,
+    node(committed(Body, Nodes), Theory),
+    [Asked = Found].
+
+none_applies([], _) --> [].
+none_applies([Head-Body|Earlier], Goal) -->
+    { with_value(Goal, _, Open),
+      equations(Open, Head, Equations),
+      conjunction(Equations, Match)
+    },
+    [\+ (Match, Body)],
+    none_applies(Earlier, Goal).
+
+%   earlier_rules(+Theory, +Rule, -Earlier): the clauses before Rule, as Head-Body.
 
 earlier_rules(Theory, rule(Own, _, Id, _), Earlier) :-
     most_general(Own, Head),
     (   goal_kind(Theory, Head, rules)
-    ->  findall(Head-Body, rule_with_cut(Theory, Own, Id, Head, Body), Earlier)
+    ->  findall(Head-Body, rule_before(Theory, Own, Id, Head, Body), Earlier)
     ;   Earlier = []
     ).
 
-rule_with_cut(Theory, Own, OwnId, Head, Body) :-
+rule_before(Theory, Own, OwnId, Head, Body) :-
     definition(Theory, rule(Head, Body, Id, _)),
     (   Id == OwnId,
         ( Id \== fact ; Head == Own )
     ->  !,
         fail
-    ;   has_cut(Body)
+    ;   true
     ).
 
 not_cut_off([], _) --> [].

@@ -1,12 +1,13 @@
 :- module(requests,
           [ request/3,                  % +Request, +Theory, -Reply
+            unbounded_integers/0,
             close_streams/1             % +Theory
           ]).
 :- use_module(answers, [answer/3, answers/5]).
 :- use_module(builtins, [builtin_name/1]).
 :- use_module(loading, [load/2, unload/3]).
 :- use_module(program, [prepare/3]).
-:- use_module(store, [defined/3]).
+:- use_module(store, [declared/2, defined/3]).
 
 :- dynamic
     stream/4,                           % Number, Theory, Case, Engine
@@ -25,15 +26,25 @@ for, through `service(Module, Closure)`, so that a new learner needs no change h
 request(ask(Case, Given-Given, Goal, Row, Limit), Theory, Values) :-
     prepare(Theory, Case, plain),
     answers(Theory, Goal, Row, Limit, Values).
+request(decide(Key, Facts, Holes), Theory, Reply) :-
+    policy:decide(Theory, Key, Facts, Holes, Reply).
+request(policy(Targets), Theory, [Columns, Relations]) :-
+    load_service(policy),
+    policy:open_policy(Theory, Targets, Columns, Relations).
 request(prepare, Theory, []) :-
     prepare(Theory, [], plain).
 request(load(Items), Theory, []) :-
-    load(Theory, Items).
+    load(Theory, Items),
+    (   declared(Theory, input(_))
+    ->  load_service(kleene)
+    ;   true
+    ).
 request(unload(Clauses), Theory, [Count]) :-
     unload(Theory, Clauses, Count).
 request(open_stream(Number, Case, Given-Given, Goal, Row), Theory, []) :-
     current_prolog_flag(stack_limit, Limit),
-    engine_create(Row, answer(Theory, Goal, Row), Engine, [stack_limit(Limit)]),
+    Answer = (unbounded_integers, answer(Theory, Goal, Row)),
+    engine_create(Row, Answer, Engine, [stack_limit(Limit)]),
     assertz(stream(Number, Theory, Case, Engine)).
 request(next(Number), Theory, Reply) :-
     stream(Number, Theory, Case, Engine),
@@ -51,13 +62,23 @@ request(names, Theory, [Own, Builtins]) :-
     findall(Name/Arity, (defined(Theory, Head, _), functor(Head, Name, Arity)), Own),
     findall(Builtin, builtin_name(Builtin), Builtins).
 request(service(Module, Closure), Theory, [Result]) :-
+    load_service(Module),
+    call(Module:Closure, Theory, Result).
+
+load_service(Module) :-
     (   module_property(Module, file(_))
     ->  true
     ;   module_property(requests, file(Here)),
         absolute_file_name(Module, File, [relative_to(Here), file_type(prolog), access(read)]),
         sig_atomic(use_module(File, []))
-    ),
-    call(Module:Closure, Theory, Result).
+    ).
+
+%!  unbounded_integers is det.
+%
+%   SWI-Prolog 9.2.9 gives a new thread or engine a small limit on the size of integers.
+
+unbounded_integers :-
+    set_prolog_flag(max_integer_size, infinite).
 
 %!  close_streams(+Theory) is det.
 

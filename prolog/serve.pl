@@ -1,7 +1,7 @@
 :- module(serve,
           [ serve/3                     % +Requests, +Replies, +Control
           ]).
-:- use_module(requests, [request/3, close_streams/1]).
+:- use_module(requests, [request/3, close_streams/1, unbounded_integers/0]).
 :- use_module(store, [with_theory/2, declare/2]).
 :- use_module(wire, [receive/1, send/2]).
 
@@ -35,6 +35,7 @@ open_descriptor(Descriptor, Mode, Alias) :-
 
 theories :-
     nb_setval(busy, false),
+    unbounded_integers,
     repeat,
     receive(Request),
     (   Request = open(Trusted, Memory)

@@ -6,6 +6,7 @@
 :- use_module(goals).
 :- use_module(modes).
 :- use_module(prelude, [guarded_catch/3]).
+:- use_module(store, [declared/2, declared_for/3]).
 :- use_module(support, [reached/3]).
 :- use_module(translate, [query_code/4]).
 :- use_module(unfold, [unfold_guard/3]).
@@ -38,10 +39,13 @@ simplify(Theory, Style, Example, Head-Conditions0, Head-Conditions) :-
 
 %   risk(+Theory, +Conditions, -Risk): the arithmetic in Conditions can raise an error on some
 %   `numbers`, only on `text`, or there is `none`. A cut may be all that keeps such values away.
+%   An empty cell is as bad: a commitment that meets one is unknown, whatever follows it.
 
 risk(Theory, Conditions, Risk) :-
     findall(Goal, arithmetic_in(Theory, Conditions, Goal), Goals),
-    (   member(Goal, Goals),
+    (   declared(Theory, input(_))
+    ->  Risk = numbers
+    ;   member(Goal, Goals),
         arg(_, Goal, Side),
         sub_term(Function, Side),
         compound(Function),
@@ -54,7 +58,7 @@ risk(Theory, Conditions, Risk) :-
 
 arithmetic_in(Theory, Conditions, Goal) :-
     member(Condition, Conditions),
-    (   subsumes_term('$commit'(_, _), Condition)
+    (   ( subsumes_term('$commit'(_, _), Condition) ; subsumes_term('$first'(_, _), Condition) )
     ->  arg(2, Condition, Inner),
         arithmetic_in(Theory, Inner, Goal)
     ;   reached(Theory, Condition, Goal),
@@ -121,6 +125,12 @@ rewritten('$commit'(Goal, Conditions), Here, Goals) :-
     (   assuming_ground(Visible, Goal, Here, Guards)
     ->  append(Guards, Conditions, Goals)
     ;   Goals = [once(Goal)]
+    ).
+rewritten('$first'(Goal, Conditions), Here, Goals) :-
+    keys_value(Goal, Keys, _),
+    (   unbound(likely, Here.modes, Keys, [])
+    ->  Goals = Conditions
+    ;   Goals = [Goal]
     ).
 rewritten('$unless'(Goal, Equations0, Before, After), Here, Goals) :-
     conjunction(Before, Test),
@@ -196,7 +206,9 @@ output_equation(Goal, Modes, Argument = _) :-
 
 monotone(Theory, Goal) :-
     forall(reached(Theory, Goal, Inner),
-           ( goal_kind(Theory, Inner, Kind), monotone_goal(Kind, Inner) )).
+           ( goal_kind(Theory, Inner, Kind), monotone_goal(Kind, Inner),
+             \+ declared_for(Theory, first, Inner)
+           )).
 
 monotone_goal(facts, _).
 monotone_goal(rules, _).
@@ -317,19 +329,32 @@ negated(true, _, [fail]).
 negated(fail, _, []).
 negated(once(Goal), _, [\+ Goal]).
 negated(Left = Right, _, [Left \= Right]).
-negated((Left ; Right), _, [\+ Left, \+ Right]) :-
-    \+ conditional((Left ; Right), _, _, _, _),
-    \+ has_cut(Left).
+negated((Left ; Right0), Here, [\+ Left, \+ Right]) :-
+    \+ conditional((Left ; Right0), _, _, _, _),
+    \+ has_cut(Left),
+    shared(Left, Right0, Common),
+    others(Common, Here.modes.seen+Here.later, Local),
+    others(Right0, Local, Kept),
+    copy_term(Kept-Right0, Kept-Right).
 negated(Comparison, Here, [Opposite]) :-
     Here.level == top,
     opposite(Comparison, Opposite).
 
 semidet(Here, Goal) :-
     goal_kind(Here.theory, Goal, Kind),
-    (   memberchk(Kind, [test, arithmetic])
+    (   Kind == late
+    ->  fail
+    ;   memberchk(Kind, [test, arithmetic, missing])
     ->  Goal \== !
+    ;   Goal = (_ ; _),
+        conditional(Goal, ->, _, Then, Else)
+    ->  conjuncts((Then, Else), Parts),
+        forall(member(Part, Parts), semidet(Here, Part))
     ;   Kind = control(_)
     ->  memberchk(Goal, [\+ _, once(_), findall(_, _, _), forall(_, _)])
+    ;   ( declared_for(Here.theory, input, Goal) ; declared_for(Here.theory, first, Goal) )
+    ->  keys_value(Goal, Keys, _),
+        unbound(ground, Here.modes, Keys, [])
     ;   Kind == facts,
         Here.level == top,
         unbound(ground, Here.modes, Goal, [])

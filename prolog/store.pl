@@ -7,9 +7,11 @@
             add_case_fact/3,            % +Theory, +Case, +Fact
             check_head/1,               % +Head
             remove_clauses/4,           % +Theory, +Head, +Body, -Count
+            with_facts/3,               % +Theory, +Facts, :Goal
             enter_case/2,               % +Theory, +Case
             defined/3,                  % +Theory, ?Head, ?Storage
             stored_rule/2,              % +Theory, ?Rule
+            declared_for/3,             % +Theory, +Kind, +Goal
             varies/2,                   % +Theory, +Head
             fact_place/3,               % +Theory, +Fact, -Place
             place_fact/3,               % +Theory, +Fact, +Place
@@ -19,7 +21,7 @@
 :- use_module(builtins, [reserved/1]).
 :- use_module(library(modules), [in_temporary_module/3]).
 
-:- meta_predicate with_theory(-, 0).
+:- meta_predicate with_theory(-, 0), with_facts(+, +, 0).
 
 /** <module> A theory's clauses, cases and declarations
 
@@ -43,7 +45,7 @@ initialise(Theory) :-
     set_module(Theory:base(system)),
     dynamic(Theory:[ '$defined'/2, '$rule'/4, '$declared'/1, '$case'/1, '$case_fact'/2,
                      '$entered'/2, '$places'/1, '$changed'/1, '$compiled'/1, '$generated'/2,
-                     '$group'/2, '$shape'/4, '$shortcut'/1, '$justified'/1
+                     '$group'/2, '$shape'/4, '$shortcut'/1, '$hole'/1
                    ]),
     trie_new(Places),
     assertz(Theory:'$places'(Places)),
@@ -134,6 +136,9 @@ declare(Theory, Declaration) :-
     changed(Theory, program).
 
 declares(operational(Name/Arity), Name/Arity, facts).
+declares(input(Indicator), Indicator, facts).
+declares(first(Indicator), Indicator, rules).
+declares(in_case(Indicator), Indicator, facts).
 declares(dynamic(Indicator), Indicator, facts).
 declares(tabled(Indicator, _), Indicator, rules).
 declares(python(Indicator, _), Indicator, python).
@@ -142,6 +147,16 @@ declares(python(Indicator, _), Indicator, python).
 
 declared(Theory, Declaration) :-
     Theory:'$declared'(Declaration).
+
+%!  declared_for(+Theory, +Kind, +Goal) is semidet.
+%
+%   True when Goal's predicate is declared to be of Kind, such as `first` or `input`.
+
+declared_for(Theory, Kind, Goal) :-
+    functor(Goal, Name, Arity),
+    Declaration =.. [Kind, Name/Arity],
+    Theory:'$declared'(Declaration),
+    !.
 
 %!  add_fact(+Theory, +Fact) is det.
 %
@@ -219,8 +234,7 @@ add_case_fact(Theory, Case, Fact) :-
     functor(Fact, Name, Arity),
     (   declared(Theory, in_case(Name/Arity))
     ->  true
-    ;   storage(Theory, Fact, _),
-        declare(Theory, in_case(Name/Arity))
+    ;   declare(Theory, in_case(Name/Arity))
     ),
     assertz(Theory:'$case_fact'(Case, Fact)).
 
@@ -245,9 +259,41 @@ switch_case(Theory, Case) :-
     changed(Theory, facts).
 
 withdraw(Theory, Fact, Reference) :-
-    ignore(erase(Reference)),
+    ( erase(Reference) -> true ; true ),
     (   defined(Theory, Fact, rules)
     ->  rules_changed(Theory, Fact)
+    ;   true
+    ).
+
+%!  with_facts(+Theory, +Facts, :Goal) is semidet.
+%
+%   Run Goal once while Facts hold. They are gone afterwards, however Goal ends.
+
+with_facts(Theory, Facts, Goal) :-
+    setup_call_cleanup(add_clauses(Facts, Theory, Added), once(Goal), withdraw_all(Added, Theory)).
+
+add_clauses([], Theory, []) :-
+    tables_changed(Theory).
+add_clauses([Fact|Facts], Theory, [Entry|Added]) :-
+    (   Theory:'$defined'(Fact, facts)
+    ->  assertz(Theory:Fact, Entry)
+    ;   add_clause(Theory, Fact, Reference),
+        Entry = Fact-Reference
+    ),
+    add_clauses(Facts, Theory, Added).
+
+withdraw_all([], Theory) :-
+    tables_changed(Theory).
+withdraw_all([Entry|Added], Theory) :-
+    (   Entry = Fact-Reference
+    ->  withdraw(Theory, Fact, Reference)
+    ;   erase(Entry)
+    ),
+    withdraw_all(Added, Theory).
+
+tables_changed(Theory) :-
+    (   Theory:'$group'(_, _)
+    ->  changed(Theory, facts)
     ;   true
     ).
 
@@ -259,6 +305,7 @@ varies(Theory, Goal) :-
     functor(Goal, Name, Arity),
     (   declared(Theory, operational(Name/Arity))
     ;   declared(Theory, in_case(Name/Arity))
+    ;   declared(Theory, input(Name/Arity))
     ;   \+ declared(Theory, operational(_/_)),
         most_general(Goal, Head),
         defined(Theory, Head, Storage),

@@ -99,6 +99,11 @@ support(Renaming, Head, Item) :-
     ;   \+ stored_rule(Theory, rule(Head, _, _, _)),
         Item = directive(dynamic(NewName/Arity), [])
     ).
+support(Renaming, Head, first(Name/Arity, [])) :-
+    Renaming = renaming(Theory, _),
+    declared_for(Theory, first, Head),
+    renamed_goal(Renaming, Head, Renamed),
+    functor(Renamed, Name, Arity).
 support(Renaming, Head, directive(table(Spec), Names)) :-
     Renaming = renaming(Theory, _),
     functor(Head, Name, Arity),

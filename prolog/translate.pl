@@ -3,14 +3,17 @@
             query_code/4,               % +Theory, +Where, +Goal, -Code
             running/3,                  % +Theory, +Where, -Context
             renamed/4,                  % +Prefix, +Goal, +Extra, -Renamed
+            same_value_code/3,          % ?X, ?Y, -Code
+            call_code/2,                % +Call, -Code
             in_group/2,                 % +Context, @Goal
             late_goal/3                 % +Theory, +Goal0, -Goal
           ]).
 :- use_module(builtins, [comparison/4, replacement/2]).
 :- use_module(exact, []).
+:- use_module(fast_arithmetic, [natively_exact/2]).
 :- use_module(goals).
-:- use_module(store, [declared/2]).
-:- use_module(library(lists), [append/3, member/2]).
+:- use_module(store, [declared/2, declared_for/3, defined/3]).
+:- use_module(library(lists), [append/3]).
 
 /** <module> From a goal to the code that runs it
 
@@ -33,12 +36,21 @@ running(Theory, Where, context{theory:Theory, where:Where, group:[], target:engi
 
 %!  query_code(+Theory, +Where, +Goal, -Code) is det.
 %
-%   Code runs Goal, which need not be in normal form, from any module.
+%   Code runs Goal, which need not be in normal form, from any module. If it meets an empty cell,
+%   it starts again in three-valued logic, so it may then repeat a solution.
 
-query_code(Theory, _, Goal, Theory:Goal) :-
-    goal_kind(Theory, Goal, rules),
-    !.
 query_code(Theory, Where, Goal, Theory:Code) :-
+    (   declared(Theory, input(_))
+    ->  two_valued_code(Theory, Where, Goal, Fast),
+        Code = catch(Fast, error(empty_cell(_), _), kleene:certain(Theory, Goal, _))
+    ;   nonvar(Goal),
+        defined(Theory, Goal, Storage),
+        Storage \== python
+    ->  Code = Goal
+    ;   two_valued_code(Theory, Where, Goal, Code)
+    ).
+
+two_valued_code(Theory, Where, Goal, Code) :-
     normal_form(Theory, Goal, Normal),
     running(Theory, Where, Context),
     code(Context, Normal, Code).
@@ -52,15 +64,32 @@ code(Context, Goal, Code) :-
     goal_kind(Theory, Goal, Kind),
     code(Kind, Context, Goal, Code).
 
-code(facts, _, Goal, Goal).
-code(test, _, Goal, Goal).
+code(facts, Context, Goal, Code) :-
+    (   declared_for(Context.theory, input, Goal)
+    ->  renamed('$cell', Goal, [], Call)
+    ;   Call = Goal
+    ),
+    call_code(Call, Code).
+code(missing, Context, missing(Row, Column), Code) :-
+    Cell =.. [Column, Row, _],
+    (   defined(Context.theory, Cell, facts)
+    ->  library_code(Context, missing(Row, Column), must_be(nonvar, Row), Check),
+        Code = (Check, \+ Cell)
+    ;   located(Context, missing(Row, Column), throw(error(undefined(Column/2), _)), Code)
+    ).
+code(test, _, Goal, Code) :-
+    (   Goal = var(_)
+    ->  Code = call(Goal)               % the optimiser leaves a new variable uninitialised here
+    ;   Code = Goal
+    ).
 code(python, Context, Goal, Code) :-
     located(Context, Goal, Context.theory:Goal, Code).
 code(rules, Context, Goal, Code) :-
     (   in_group(Context, Goal)
-    ->  renamed('$tabled', Goal, [], Code)
-    ;   Code = Goal
-    ).
+    ->  renamed('$tabled', Goal, [], Call)
+    ;   Call = Goal
+    ),
+    call_code(Call, Code).
 code(control(Spec), Context, Goal, Code) :-
     (   negation(Goal, Negated),
         subgoal(Context.theory, Negated, Inner),
@@ -106,6 +135,19 @@ code(foreign, Context, Goal, Code) :-
 negation(\+ Goal, Goal).
 negation(forall(Each, Test), (Each, \+ Test)).
 
+%!  call_code(+Call, -Code) is det.
+%
+%   Code makes Call, but not as a last call if it has one variable for two arguments. SWI-Prolog 9
+%   can then pass two different ones, as in `r :- (a(Y, Z), u(Y) ; true), g(Z, Z).`
+
+call_code(Call, Code) :-
+    (   compound(Call),
+        arg(I, Call, X), var(X),
+        arg(J, Call, Y), I < J, X == Y
+    ->  Code = (Call, \+ fail)
+    ;   Code = Call
+    ).
+
 %!  in_group(+Context, @Goal) is semidet.
 
 in_group(Context, Goal) :-
@@ -123,6 +165,12 @@ renamed(Prefix, Goal, Extra, Renamed) :-
     atomic_list_concat([Prefix, Name], ' ', NewName),
     append(Arguments0, Extra, Arguments),
     Renamed =.. [NewName|Arguments].
+
+%!  same_value_code(?X, ?Y, -Code) is det.
+%
+%   Code is same_value/2, with its usual outcomes inline.
+
+same_value_code(X, Y, ( X = Y -> true ; number(X), prelude:same_value(X, Y) )).
 
 qualified(Context, Code, Qualified) :-
     (   Context.target == engine
@@ -180,35 +228,6 @@ located(Context, Goal, Code, Located) :-
     ->  Located = translate:at(Context.where, Goal, Code)
     ;   Located = Code
     ).
-
-%   natively_exact(+Goal, -Test): where Test holds, Prolog's own arithmetic gives the exact result.
-
-natively_exact(Goal, Test) :-
-    (   comparison(Goal, _, Left, Right),
-        \+ ( member(Side, [Left, Right]), nonvar(Side), \+ number(Side) )
-    ->  Inputs = Left-Right,
-        Type = number
-    ;   (   Goal = (_ is Inputs)
-        ->  true
-        ;   comparison(Goal, _, Left, Right),
-            Inputs = Left-Right
-        ),
-        integral(Inputs),
-        Type = integer
-    ),
-    term_variables(Inputs, Variables),
-    type_tests(Variables, Type, Tests),
-    conjunction(Tests, Test).
-
-type_tests([], _, []).
-type_tests([Variable|Variables], Type, [Test|Tests]) :-
-    Test =.. [Type, Variable],
-    type_tests(Variables, Type, Tests).
-
-integral(X) :- ( var(X) ; integer(X) ), !.
-integral(X) :- memberchk(X, [-A, abs(A)]), !, integral(A).
-integral(X) :- memberchk(X, [A+B, A-B, A*B, min(A, B), max(A, B)]), !, integral(A), integral(B).
-integral(X) :- memberchk(X, [A//N, A mod N, A rem N, A div N]), integer(N), N =\= 0, integral(A).
 
                  /*******************************
                  *    CALLED BY THE CODE        *

@@ -5,14 +5,15 @@
 :- use_module(goals).
 :- use_module(program, [group/3]).
 :- use_module(regress, [equations/3, split_at_cut/3]).
-:- use_module(store, [most_general/2, varies/2]).
+:- use_module(store, [declared_for/3, most_general/2, varies/2]).
 
 /** <module> Making guards operational
 
 A proof shows one way in which a goal succeeds, but a negation, an aggregate or a commitment depends
 on all of them. Inside those, a call is replaced by the whole definition of its predicate, which has
-the same solutions in the same order. A call stays as it is if its predicate is recursive, or if the
-guard would be too long to read; the learned theory then carries that definition along.
+the same solutions in the same order. A call stays as it is if its predicate is recursive or
+`@first`, or if the guard would be too long to read; the learned theory then carries that
+definition along.
 */
 
 max_clauses(60).
@@ -49,6 +50,7 @@ unfoldable(Theory, Goal) :-
     memberchk(Kind, [facts, rules]),
     \+ varies(Theory, Goal),
     \+ group(Theory, Goal, _),
+    \+ declared_for(Theory, first, Goal),
     functor(Goal, Name, Arity),
     \+ ( calls(Theory, Name/Arity, Callee),
          reachable(Theory, Callee, Predicates),

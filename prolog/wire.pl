@@ -15,22 +15,9 @@ prefix order, so that neither side recurses on the C stack. In it
 */
 
 %!  receive(-Term) is det.
-%
-%   Read a request. A caller in a loop sends the next within microseconds, and waking a sleeping
-%   process takes longer than that, so poll briefly before blocking.
 
 receive(Term) :-
-    poll(150),
-    read_term(requests, Term, [double_quotes(atom), module(wire)]),
-    get_code(requests, _Newline).
-
-poll(Times) :-
-    (   Times > 0,
-        wait_for_input([requests], [], 0)
-    ->  Fewer is Times-1,
-        poll(Fewer)
-    ;   true
-    ).
+    read_term(requests, Term, [double_quotes(atom), module(wire)]).
 
 %!  send(+Status, +Terms) is det.
 

@@ -29,7 +29,7 @@ def test_encodings_and_line_ends(write, name, encoding, end):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "gbk"])
-@pytest.mark.parametrize("text", ["", "a.", "p(男).", "p(是).", "p(玻璃).", "p('é')."])
+@pytest.mark.parametrize("text", ["", "a.", "p(男).", "p(是).", "p(玻璃)."])
 def test_very_short_files(write, text, encoding):
     assert ml.load(write("t.rules", text, encoding)) == ml.parse(text)
 

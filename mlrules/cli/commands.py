@@ -89,7 +89,12 @@ def ask(
 ) -> None:
     """Print the answers to GOAL, one on each line."""
     with ml.Engine(ml.load(file), timeout, memory=memory, trusted=trust) as engine:
-        answers = engine.ask(goal, case=case, limit=limit)
+        try:
+            answers = engine.ask(goal, case=case, limit=limit)
+        except ml.UnknownError as unknown:
+            remark(unknown.message)
+            click.echo("null" if as_json else "unknown")
+            sys.exit(1)
     if as_json:
         click.echo(json_text([{k: json_value(v) for k, v in a.items()} for a in answers]))
     else:
@@ -106,6 +111,19 @@ def export(file: str, to: str, case: str | None, output: str | None) -> None:
     """Print FILE as a program that runs without mlrules."""
     _keep(file, output)
     deliver(ml.load(file).to_prolog(case), output)
+
+
+@mlrules.command()
+@click.argument("file")
+@options.timeout
+@options.trust
+def check(file: str, timeout: float, trust: bool) -> None:
+    """Run the examples and expectations in FILE as its tests."""
+    failures = ml.verify(ml.load(file), timeout, trusted=trust)
+    for failure in failures:
+        click.echo(str(failure))
+    remark(f"{file}: {len(failures) or 'none'} failed")
+    sys.exit(1 if failures else 0)
 
 
 @mlrules.command()

@@ -53,20 +53,20 @@ class Engine:
     def ask(
         self, goal: Goal, /, *, case: str | None = None, limit: int | None = None, **given: Value
     ) -> list[Answer]:
-        """The distinct answers to `goal`, at most `limit`. Keywords give values to its variables."""
+        """The distinct answers to `goal`, at most `limit`. Keywords bind its variables."""
         if limit is not None and not (isinstance(limit, int) and limit >= 0):
             raise InputError(f"limit must be a whole number of answers, not {limit!r}")
         query = _query(goal)
         question = self._question(query, case, given)
         most = "all" if limit is None else limit
         reply = self._session.call(wire.request(f"ask({question},{query.row},{most})"))
-        names = query.names
         if reply[0] == 1:
-            return [dict(zip(names, reply[1:], strict=True))]
-        values = islice(reply, 1, None)
-        return [
-            dict(zip(names, row, strict=True)) for row in zip(*[values] * len(names), strict=True)
-        ]
+            return [dict(zip(query.names, reply[1:]))]  # noqa: B905, as strict= costs time here
+        answers: list[Answer] = [{} for _ in range(reply[0])]
+        for place, name in enumerate(query.names, 1):  # by column is four times faster than by row
+            for answer, value in zip(answers, reply[place :: len(query.names)], strict=True):
+                answer[name] = value
+        return answers
 
     def holds(self, goal: Goal, /, *, case: str | None = None, **given: Value) -> bool:
         """True when `goal` has an answer."""
@@ -82,7 +82,9 @@ class Engine:
         """Add clauses, declarations or cases after those that are there: all of them, or none."""
         theory = _theory(clauses)
         with self._session.lock:
+            inputs = self._session.inputs.extended(theory.statements)
             self._session.change(load_requests(theory.statements, self._session.places))
+            self._session.inputs = inputs
             self._cases |= dict.fromkeys(theory.cases)
 
     def add_facts(self, name: str, rows: Iterable[Value]) -> None:
@@ -99,6 +101,9 @@ class Engine:
             raise InputError(
                 f"row {odd} of {name} has {len(table[odd])} values, not {len(table[0])}"
             )
+        if column := self._session.inputs.get(name):
+            cells = ((*row[:-1], column.cell(row[-1])) for row in table)
+            table = [row for row in cells if row[-1] is not None]
         batches = (
             table[i : i + _ROWS_PER_REQUEST] for i in range(0, len(table), _ROWS_PER_REQUEST)
         )

@@ -9,11 +9,11 @@ from mlrules.language.statements import Case, Clause, Declaration, Facts, Statem
 from mlrules.language.terms import Term, Value
 
 _BATCH_CHARACTERS = 200_000
-_FOR_THE_ENGINE = ("operational", "directive")
+_FOR_THE_ENGINE = ("operational", "directive", "first")
 
 
 class Places:
-    """Numbers statements for Prolog: one number for a clause, one for each line of a run of facts."""
+    """Numbers for Prolog to point back with: one a clause, and one a line in a run of facts."""
 
     def __init__(self) -> None:
         self._starts: list[int] = []
@@ -75,6 +75,8 @@ def _item(statement: Clause | Facts | Declaration) -> str | None:
         case Declaration("include"):
             hint = "read the theory with mlrules.load"
             raise Error("this @include has not been followed", hint, statement.source)
+        case Declaration("input", Term(_, (column, _))):
+            return encode(Term("input", column))
         case Declaration(kind, term) if kind in _FOR_THE_ENGINE:
             return encode(Term(kind, term))
     return None

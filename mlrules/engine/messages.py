@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from mlrules.language.errors import Error, LimitError, Source, suggest
-from mlrules.language.terms import Term, Value, Var, substitute
+from mlrules.language.errors import Error, LimitError, Source, UnknownError, suggest
+from mlrules.language.terms import Term, Value, Var, is_term, substitute
 
 Names = Callable[[], list[tuple[str, int]]]
 
@@ -15,22 +15,36 @@ _REFUSALS = {
         "define it, or move the effect out of the clauses that the example uses",
     ),
     "late": ("a guard calls a goal that is only known at run time", "name the goal in the clause"),
-    "unguardable": (
-        "no guard can say when a cut inside a choice is reached",
-        "write the cut as an if-then-else, or as separate clauses",
+    "unguardable": ("no sound rule covers the example", "try it with its arguments bound"),
+    "nothing_to_explain": (
+        "the example is proved by no single rule, so there is nothing to generalize",
+        "give an example of a predicate that plain rules define",
     ),
-    "nothing_to_explain": ("no rule proves the example", "give an example of a derived predicate"),
     "not_a_concept": ("an example is one goal, for a predicate of the theory", ""),
 }
 
 
 def error_from(formal: Value, goal: Value, source: Source | None, names: Names) -> Error:
     """The error for `formal`, raised by `goal` (if known) in the clause at `source`."""
+    if is_term(formal, "unknown", 1):
+        cells = ", ".join(cell_text(cell) for cell in named_cells(formal.args[0])[:20])
+        hint = "supply it, or decide with Policy, which can answer unknown"
+        return UnknownError(f"the answer is unknown: it depends on {cells}, which is missing", hint)
     message, hint = _words(formal, names)
     if goal not in (None, "true") and getattr(formal, "name", "") not in ("undefined", "forbidden"):
         message += f", in {_shown(goal)}"
     is_limit = isinstance(formal, Term) and formal.name in ("resource_error", "too_large")
     return (LimitError if is_limit else Error)(message, hint, source)
+
+
+def named_cells(cells: list[Term]) -> list[tuple[str, Value]]:
+    """The column and row of each of prolog/kleene.pl's doubts that is an empty cell."""
+    return [cell.args for cell in cells if cell.args[0] != []]
+
+
+def cell_text(cell: tuple[str, Value]) -> str:
+    column, row = cell
+    return column if row == [] else str(Term(column, row))
 
 
 def _shown(term: Value) -> str:
@@ -53,6 +67,10 @@ def _words(formal: Value, names: Names) -> tuple[str, str]:
             return f"{predicate} would be both a Python function and clauses", "rename one of them"
         case "instantiation_error":
             return "a variable has no value yet", "put the condition that gives it a value first"
+        case Term("type_error", ("evaluable", Term("/", ("date", 3)))):
+            return "a date is not a number", "use date_add, days_between or years_between"
+        case Term("type_error", ("date", culprit)):
+            return f"{_shown(culprit)} is not a date", "write one as date(2016, 12, 1)"
         case Term("type_error", ("evaluable" | "number", culprit)):
             return f"{_shown(culprit)} is not a number", "compare text with = or \\="
         case Term("type_error" | "domain_error", (expected, culprit)):

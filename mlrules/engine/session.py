@@ -11,6 +11,7 @@ from mlrules.engine import wire, worker
 from mlrules.engine.items import Places, load_requests
 from mlrules.engine.messages import error_from
 from mlrules.language.errors import Error, InputError, LimitError
+from mlrules.language.inputs import Inputs
 from mlrules.language.terms import Term, Value, is_term
 from mlrules.language.theory import Theory
 
@@ -43,6 +44,7 @@ class Session:
             raise InputError(f"timeout must be a positive number of seconds, not {timeout!r}")
         if not (isinstance(memory, int) and memory >= 64):
             raise InputError(f"memory must be a number of megabytes, from 64, not {memory!r}")
+        self.inputs = Inputs().extended(theory.statements)
         self.timeout, self.memory, self.trusted = timeout or inf, memory, bool(trusted)
         self.places = Places()
         self.functions: dict[str, Function] = {}
@@ -151,6 +153,8 @@ class Session:
             process.send(answer)
 
     def _error(self, formal: Value, place: Value) -> Error:
+        if self._worker and is_term(formal, "thrown", 1) and _is_fatal(formal.args[0]):
+            self._worker.kill()
         if is_term(formal, "resource_error", 1):
             if self._worker:
                 self._worker.reusable = False
@@ -161,6 +165,11 @@ class Session:
     def _names(self) -> list[tuple[str, int]]:
         own, builtins = self._exchange(b"names.\n", _LOAD_SECONDS)
         return [predicate.args for predicate in own + builtins]
+
+
+def _is_fatal(ball: Value) -> bool:
+    """SWI-Prolog throws these again after any `catch`."""
+    return ball == "$aborted" or is_term(ball, "unwind", 1)
 
 
 def _unlock_all() -> None:

@@ -17,6 +17,7 @@ from mlrules.language.terms import Term, Value, Var, substitute, unflatten
 
 MAX_DEPTH = 100_000
 _JSON_TYPES = {str, int, float, bool}
+_read_json = json.JSONDecoder().raw_decode
 _NOT_JSON = re.compile(r"\\(?:U(\w{8})|([av])|.)")
 
 
@@ -105,7 +106,7 @@ def decode(line: bytes) -> list[Value]:
     text = line.decode(errors="surrogatepass")
     if "\\" in text:
         text = _NOT_JSON.sub(_json_escape, text)
-    items: list[Any] = json.loads(text)
+    items: list[Any] = _read_json(text)[0]
     if text.find("[", 1) < 0:
         return items
     return unflatten([_marker(*item) if type(item) is list else item for item in items])

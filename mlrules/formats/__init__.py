@@ -39,7 +39,7 @@ def _statements(path: Path, seen: set[Path], depth: int) -> Iterator[Statement]:
 
 def _included(parent: Path, include: Declaration, depth: int) -> Path:
     """Only theories can be included: an error would show a line of any other file."""
-    path = parent.parent / include.term
+    path = parent.parent / str(include.term)
     if path.suffix.lower() not in (".rules", *_PROLOG):
         raise Error(f"cannot include {path}", "only .rules and .pl files can be", include.source)
     if not path.is_file():

@@ -11,6 +11,7 @@ from mlrules.language import declarations, textbook, tokens
 from mlrules.language.errors import Error, Source
 from mlrules.language.operators import Item, Operand, first_token, resolve, split
 from mlrules.language.statements import Case, Clause, Declaration, Facts, Statement
+from mlrules.language.syntax import AGGREGATES
 from mlrules.language.terms import Term, Value, Var, chain, is_variable_name, operands
 from mlrules.language.tokens import Slip
 
@@ -69,7 +70,12 @@ class Builder(Transformer[Token, Any]):
     def declaration(self, keyword: Token, items: Items) -> Statements:
         return [*declarations.declare(keyword[1:], resolve(items), _source(keyword))]
 
-    target = declaration
+    def target(self, keyword: Token, items: Items) -> Statements:
+        targets = [
+            Term("all", resolve(run[1:])) if run[0] == "all" and len(run) > 3 else resolve(run)
+            for run in split(items, "COMMA")
+        ]
+        return [*declarations.declare("target", chain(targets), _source(keyword))]
 
     def say(self, keyword: Token, goal: Item, text: Token) -> Statements:
         template = Term("-", resolve([goal]), tokens.unquote(text))
@@ -79,7 +85,9 @@ class Builder(Transformer[Token, Any]):
         statements = _joined(parts)
         for statement in statements:
             match statement:
-                case Facts() | Clause(body="true") | Declaration("positive" | "negative"):
+                case (
+                    Facts() | Clause(body="true") | Declaration("positive" | "negative" | "expect")
+                ):
                     continue
             hint = "a case holds facts and examples; move this out of it"
             raise Error(f"this cannot stand in the case {name}", hint, statement.source)
@@ -96,7 +104,8 @@ class Builder(Transformer[Token, Any]):
         elif is_variable_name(name):
             hint = "start a predicate's name in lower case, or use @textbook { ... }"
             raise Slip(functor, f"{name} is a variable, so it cannot take arguments", hint)
-        args = _arguments(items)
+        is_aggregate = name in AGGREGATES and items and "for" in split(items, "COMMA")[0][1:-1]
+        args = [resolve(items)] if items and is_aggregate else _arguments(items)
         if name == "[|]" and len(args) == 2 and isinstance(args[1], builtins.list):
             return Operand(functor, [args[0], *args[1]])
         return Operand(functor, Term(name, *args), items)

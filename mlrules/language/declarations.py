@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from mlrules.language.errors import Error, Source, suggest
+from mlrules.language.inputs import PLAIN, is_input
 from mlrules.language.statements import Clause, Declaration
 from mlrules.language.terms import Term, Value, Var, is_term, operands, subterms
 
@@ -25,6 +26,14 @@ def _is_criterion(term: Value) -> bool:
     return is_indicator(term) or (isinstance(goal, Term) and goal.name != "/")
 
 
+def _is_target(term: Value) -> bool:
+    return is_indicator(term.args[0] if is_term(term, "all", 1) else term)
+
+
+def _is_expectation(term: Value) -> bool:
+    return is_term(term, "=", 2) and is_goal(term.args[0])
+
+
 def _is_template(term: Value) -> bool:
     return is_term(term, "-", 2) and is_goal(term.args[0])
 
@@ -36,7 +45,10 @@ class _Form(NamedTuple):
 
 
 FORMS = {
-    "target": _Form(is_indicator, "approve/1", is_list=True),
+    "target": _Form(_is_target, "approve/1, rate/2, all reason/2", is_list=True),
+    "first": _Form(lambda term: is_indicator(term) and term.args[1] > 0, "rate/2", is_list=True),
+    "input": _Form(is_input, f"score: 300..850, job: one_of([a, b]), pay: {PLAIN}", is_list=True),
+    "expect": _Form(_is_expectation, "rate(ann) = 0.03"),
     "operational": _Form(_is_criterion, "volume/2, density/2", is_list=True),
     "positive": _Form(is_goal, "safe_to_stack(box, table)"),
     "negative": _Form(is_goal, "safe_to_stack(table, box)"),
@@ -60,7 +72,7 @@ def declare(kind: str, term: Value, source: Source) -> list[Declaration]:
                 f"@{kind} cannot take {each}", f"write it as @{kind} {form.sample}.", source
             )
         if kind == "say":
-            _check_template(*each.args, source=source)
+            _check_template(each.args[0], each.args[1], source)
     return [Declaration(kind, each, source) for each in terms]
 
 

@@ -60,6 +60,10 @@ class InputError(Error, ValueError):
     """A value, record or setting that the caller gave cannot be used."""
 
 
+class UnknownError(Error):
+    """A yes or a no was demanded of something that is unknown."""
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """A hint that names the known word nearest to `name`, or "" if none is near."""
     from difflib import get_close_matches

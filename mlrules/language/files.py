@@ -7,7 +7,17 @@ from pathlib import Path
 
 from mlrules.language.errors import Error
 
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030")
+_ENCODINGS = (
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "gb18030",
+    "cp1252",
+    "ascii",
+)
+_PLAIN = bytes(range(1, 128))
 
 
 def read_bytes(path: str | PathLike[str]) -> bytes:
@@ -22,12 +32,12 @@ def read_text(path: str | PathLike[str]) -> str:
     import chardet
 
     data = read_bytes(path)
-    found = chardet.detect(
-        data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding=None
-    )
+    sample = data.lstrip(_PLAIN)  # chardet weighs only the start, and plain ASCII tells it nothing
+    sample = data[max(0, len(data) - len(sample) - 1000) // 2 * 2 :]
+    found = chardet.detect(sample, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
     try:
-        return data.decode(found["encoding"] or "utf-8")
-    except UnicodeError:
+        return data.decode(str(found["encoding"]))
+    except (UnicodeError, LookupError):
         raise Error(f"{path} is not text in UTF-8, UTF-16 or GBK", "save it as UTF-8") from None
 
 

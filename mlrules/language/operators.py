@@ -1,5 +1,6 @@
 """Operator precedence: from a flat run of operands and operators to one term."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from lark import Token
@@ -117,18 +118,23 @@ class _Shunter:
             if _is_sign(item, pending):
                 self.operands.append((-_value(pending.pop()), 0))
                 return
-            if not (isinstance(item, Token) and item in self.prefix and self._applies(pending)):
+            if not (
+                isinstance(item, Token) and item in self.prefix and self._applies(item, pending)
+            ):
                 self.operands.append((_value(item), 0))
                 return
             self.operators.append((self.prefix[item], 1, item))
 
-    def _applies(self, pending: list[Item]) -> bool:
+    def _applies(self, operator: Token, pending: list[Item]) -> bool:
         """True when an operand follows, so that a prefix operator is not a plain atom."""
         if not pending or _is_separator(following := pending[-1]):
             return False
         if isinstance(following, Operand) or following in self.prefix:
             return True
-        return following not in self.infix or len(pending) == 1 or _is_separator(pending[-2])
+        if following not in self.infix or len(pending) == 1 or _is_separator(pending[-2]):
+            return True
+        # SWI-Prolog cannot read `table/1`, for this reason. The rule language can.
+        return self.infix is INFIX and self.infix[following].left <= self.prefix[operator].priority
 
     def _reduce(self, limit: int) -> None:
         while self.operators and self.operators[-1][0].priority <= limit:
@@ -160,7 +166,7 @@ def _is_sign(item: Item, pending: list[Item]) -> bool:
 
 def _out_of_place(items: list[Item], item: Item, infix: dict[str, Operator]) -> Slip:
     token = first_token(item)
-    before = first_token(next(a for a, b in zip(items, items[1:], strict=False) if b is item))
+    before = first_token(next(a for a, b in pairwise(items) if b is item))
     if token in infix:
         return Slip(token, f"a term is missing after this `{token}`")
     if hint := _OTHER_LANGUAGES.get(token):

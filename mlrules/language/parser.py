@@ -77,6 +77,8 @@ def _parse(text: str, file: str, start: str) -> Any:
     if not isinstance(text, str):
         raise InputError(f"expected the text of a {start}, not {type(text).__name__}")
     text = with_newlines(text)
+    if not text.isascii() and (half := re.search("[\ud800-\udfff]", text)):
+        raise parse_error("half of a surrogate pair is not text", "", file, text, half.start())
     current_file.set(file)
     try:
         return _lark().parse(tokens.narrow(text), start=start)
@@ -103,7 +105,7 @@ def parse_error(message: str, hint: str, file: str, text: str, offset: int) -> P
 def _diagnose(unexpected: UnexpectedInput, text: str) -> tuple[int, str, str]:
     """The place of a syntax error, what is wrong there, and the likely cure."""
     offset = unexpected.pos_in_stream or 0
-    accepted = unexpected.interactive_parser.accepts()  # type: ignore[attr-defined]
+    accepted = unexpected.interactive_parser.accepts()  # type: ignore[no-untyped-call]
     closer = next((mark for name, mark in _CLOSERS.items() if name in accepted), None)
     if isinstance(unexpected, UnexpectedToken) and unexpected.token.type == "$END":
         hint = "end each clause with a full stop" if "_END" in accepted else "complete it"

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from mlrules.language.declarations import FORMS
 from mlrules.language.statements import Case, Clause, Declaration, Statement, expand
-from mlrules.language.syntax import INFIX, PREFIX, RULES_INFIX, RULES_PREFIX
+from mlrules.language.syntax import AGGREGATES, INFIX, PREFIX, RULES_INFIX, RULES_PREFIX
 from mlrules.language.terms import Term, Value, Var, indicator, is_term, is_variable_name, operands
 
 WIDTH = 100
@@ -110,6 +110,8 @@ def _in_symbols(term: Term, is_goal: bool) -> tuple[int, list[str | _Part]]:
             return 0, ["{", _Part(inner, 1200), "}"]
         case Term("/", (str(name), int(arity))) if name.isidentifier() and arity >= 0:
             return 400, [_Part(name, 0), f"/{number_text(arity)}"]
+        case Term(name, (Term("for", (value, each)),)) if name in AGGREGATES:
+            return 0, [f"{name}(", _Part(value, 998), " for ", _Part(each, 1000, True), ")"]
         case Term(",", (left, right)):
             return 1000, [_Part(left, 998, is_goal), ", ", _Part(right, 1000, is_goal)]
         case Term(name, (left, right)) if name in INFIX:
@@ -165,6 +167,12 @@ def _declared(declaration: Declaration) -> str:
     match declaration.kind, declaration.term:
         case "say", Term(_, (goal, text)):
             return f"""{term_text(goal, 0)} {quoted(text, '"')}"""
+        case "target", Term("all", (target,)):
+            return "all " + _declared(Declaration("target", target))
+        case "input", Term(_, (name, Term("..", (low, high)))):
+            return f"{term_text(name, 0)}: {term_text(low)}..{term_text(high)}"
+        case "input", Term(_, (name, kind)):
+            return f"{term_text(name, 0)}: {term_text(kind)}"
         case _, Term("/", (str(name), int(arity))):
             return f"{term_text(name, 0)}/{arity}"
         case _, Term(":-", (goal, condition)):
@@ -183,10 +191,10 @@ def _lines(statements: Iterable[Statement], indent: str) -> Iterator[str]:
         if previous not in (None, subject) and not indent:
             yield "\n"
         previous = subject
-        texts = map(statement_text, group)
+        texts: Iterable[str] = map(statement_text, group)
         if joins:
             keyword = f"@{joins} "
-            texts = iter(_wrapped(keyword, [text[len(keyword) : -1] for text in texts]))
+            texts = _wrapped(keyword, [text[len(keyword) : -1] for text in texts])
         yield from (f"{indent}{text}\n" for text in texts)
 
 

@@ -38,11 +38,14 @@ class Step:
     @staticmethod
     def from_rows(rows: Iterable[Row]) -> "Step":
         path: list[Step] = []
-        for depth, *parts in rows:
-            path[depth:] = [Step(*parts)]
+        for depth, goal, kind, clause, source in rows:
+            path[depth:] = [Step(goal, kind, clause, source)]
             if depth:
                 path[depth - 1].children.append(path[depth])
         return path[0]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Step) and self.rows() == other.rows()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Step.from_rows, (self.rows(),)

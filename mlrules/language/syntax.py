@@ -48,10 +48,12 @@ PREFIX = _table(
     (200, "fy", "- + \\"),
     (1, "fx", "$"),
 )
+AGGREGATES = ("sum", "count", "min", "max", "mean")
 
 # What the rule language adds to SWI-Prolog's operators above. A prefix `if` builds no term.
 RULES_INFIX = INFIX | _table(
     (1200, "xfx", "if→:-"),
+    (1150, "xfx", "for"),
     (1100, "xfy", "or→; else→;"),
     (1050, "xfy", "then→->"),
     (1000, "xfy", "and→,"),

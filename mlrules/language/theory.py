@@ -58,6 +58,12 @@ class Theory:
         """What the declarations `@kind` name."""
         return [each.term for _, each in self.declarations() if each.kind == kind]
 
+    @property
+    def targets(self) -> dict[tuple[str, int], bool]:
+        """The name and arity of each `@target`, and whether it collects `all` values."""
+        found = ((t, t.name == "all") for t in self.declared("target"))
+        return {(t.args[0] if is_all else t).args: is_all for t, is_all in found}
+
     def to_prolog(self, case: str | None = None) -> str:
         """A self-contained program that plain `swipl` runs with the same answers."""
         from mlrules.engine.export import to_prolog

@@ -28,8 +28,8 @@ def matrix(X: Any, columns: int | None = None) -> Floats:
 
 def classes(count: int, y: Any) -> tuple[NDArray[Any], NDArray[np.intp]]:
     """The distinct labels of `y` in order, and the index of each row's label among them."""
-    labels = np.asarray(labels_for(count, y))
-    if labels.ndim != 1 or any(label is None or label != label for label in labels.tolist()):
+    labels = labels_for(count, y)
+    if not all(np.isscalar(label) and label == label for label in labels):
         raise InputError("y must hold one label for each row, and none may be missing")
     distinct, indices = np.unique(labels, return_inverse=True)
     if len(distinct) < 2:

@@ -58,6 +58,8 @@ class Perceptron(Learner):
             raise InputError(f"epochs must be a positive whole number, not {self.epochs!r}")
         if not (isinstance(self.learning_rate, int | float) and self.learning_rate > 0):
             raise InputError(f"learning_rate must be above 0, not {self.learning_rate!r}")
+        if not isinstance(self.random_state, int | np.integer | None):
+            raise InputError(f"random_state must be a whole number, not {self.random_state!r}")
         rows = matrix(X)
         labels, indices = classes(len(rows), y)
         inputs = np.column_stack([rows, np.full(len(rows), -1.0)])
@@ -79,7 +81,8 @@ class Perceptron(Learner):
 
     def predict(self, X: Any) -> NDArray[Any]:
         net = self.decision_function(X)
-        return self.classes_[net.argmax(axis=1) if net.ndim == 2 else (net > 0).astype(int)]
+        chosen = net.argmax(axis=1) if net.ndim == 2 else (net > 0).astype(int)
+        return np.asarray(self.classes_[chosen])
 
     def _start(self, columns: int) -> Floats:
         weights = np.zeros(columns) if self.weights is None else self.weights

@@ -16,7 +16,8 @@ def tree_text(root: Step) -> str:
     while pending:
         step, depth, lead, indent = pending.pop()
         level = f"[{depth}] " if depth > _MAX_INDENT else ""
-        lines.append(lead + level + term_text(step.goal, words=True))
+        cited = f"  [{step.clause.citation}]" if step.clause and step.clause.citation else ""
+        lines.append(lead + level + term_text(step.goal, words=True) + cited)
         for child in reversed(step.children):
             branch, below = ("└ ", "  ") if child is step.children[-1] else ("├ ", "│ ")
             deeper = indent + below if depth < _MAX_INDENT else indent

@@ -9,7 +9,7 @@ from mlrules.engine.items import Places
 from mlrules.engine.session import Session
 from mlrules.engine.trees import step_from
 from mlrules.engine.wire import Raw, named
-from mlrules.language.errors import InputError
+from mlrules.language.errors import InputError, UnknownError
 from mlrules.language.parser import parse
 from mlrules.language.proofs import Step
 from mlrules.language.statements import Case, Clause, Declaration, Example, Statement, expand
@@ -84,7 +84,7 @@ class EBG(Learner):
         self.derivations_ = [_derivation(rule, examples, session.places) for rule in rules]
         self.unproved_ = [examples[i] for i in unproved]
         self.contradicted_ = [examples[i] for i in contradicted]
-        self.rules_ = _alone([d.rule for d in self.derivations_], support, session.places)
+        self.rules_ = _alone([d.rule for d in self.derivations_], support, theory, session.places)
         self.theory_ = theory + Theory(map(_shortcut, rules))
         return self
 
@@ -94,10 +94,7 @@ class EBG(Learner):
         defined = {indicator(derivation.rule.head) for derivation in self.derivations_}
         rules = self.rules_ + _facts_for(self.rules_, theory)
         with Engine(rules, self.timeout, trusted=self.trusted) as engine:
-            return [
-                indicator(e.goal) in defined and engine.holds(Term("call", e.goal), case=e.case)
-                for e in examples
-            ]
+            return [indicator(e.goal) in defined and _proves(engine, e) for e in examples]
 
     def score(self, X: Any = None, y: Any = None) -> float:
         _, examples = examples_from(self.theory_, X, y)
@@ -117,6 +114,13 @@ class EBG(Learner):
         )
 
 
+def _proves(engine: Engine, example: Example) -> bool:
+    try:
+        return engine.holds(Term("call", example.goal), case=example.case)
+    except UnknownError:
+        return False
+
+
 def _derivation(rule: Term, examples: list[Example], places: Places) -> Derivation:
     number, head, _, body, names, _, proof, general = rule.args
     trees = (step_from(named(*tree.args), places) for tree in (proof, general))
@@ -125,10 +129,11 @@ def _derivation(rule: Term, examples: list[Example], places: Places) -> Derivati
 
 def _shortcut(rule: Term) -> Clause:
     _, head, body, _, names, seal, _, _ = rule.args
-    return Clause(*named([head, body], names), seal=seal)
+    return replace(Clause(*named([head, body], names)), seal=seal)
 
 
-def _alone(rules: list[Clause], support: list[Term], places: Places) -> Theory:
+def _alone(rules: list[Clause], support: list[Term], theory: Theory, places: Places) -> Theory:
+    inputs = {Term("/", column.args[0], 2): column for column in theory.declared("input")}
     targets = {indicator(rule.head): None for rule in rules}
     declarations = [Declaration("target", Term("/", *target)) for target in targets]
     definitions = []
@@ -137,14 +142,18 @@ def _alone(rules: list[Clause], support: list[Term], places: Places) -> Theory:
             place, head, body, names = item.args
             head, body = named([head, body], names)
             definitions.append(replace(places.clause(place) or Clause(head), head=head, body=body))
+        elif item.name == "operational" and item.args[0] in inputs:
+            declarations.append(Declaration("input", inputs[item.args[0]]))
         else:
             declarations.append(Declaration(item.name, named(*item.args)))
+    declarations.sort(key=lambda declaration: (declaration.kind != "target", declaration.kind))
     return Theory([*declarations, *rules, *definitions])
 
 
 def _facts_for(rules: Theory, theory: Theory) -> Theory:
     """The theory's cases and global facts, as far as they are operational for `rules`."""
     wanted = {predicate.args for predicate in rules.declared("operational")}
+    wanted |= {(column.args[0], 2) for column in rules.declared("input")}
 
     def facts(statements: Iterable[Statement]) -> tuple[Statement, ...]:
         return tuple(

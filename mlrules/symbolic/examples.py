@@ -22,7 +22,7 @@ def examples_from(theory: Theory, X: Any, y: Any = None) -> tuple[Theory, list[E
     if X is None or isinstance(X, Theory):
         stated = (theory if X is None else X).examples
         theory = theory if X is None or X is theory else _with_cases(theory, X)
-        targets = {target.args for target in theory.declared("target")}
+        targets = theory.targets
         examples = [e for e in stated if not targets or indicator(e.goal) in targets]
     else:
         single = isinstance(X, str | Term | Example) or not isinstance(X, Iterable)

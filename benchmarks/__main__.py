@@ -1,0 +1,6 @@
+import sys
+from importlib import import_module
+
+print("| Work | mlrules | Beside | Result | Target |\n|---|---|---|---|---|")
+for suite in sys.argv[1:] or ["core", "policy"]:
+    import_module(f"benchmarks.{suite}").run()

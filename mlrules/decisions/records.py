@@ -1,0 +1,144 @@
+"""A record and its related facts, as the facts and the holes that prolog/policy.pl takes."""
+
+import re
+from collections.abc import Iterable, Mapping
+from datetime import date
+from difflib import get_close_matches
+from functools import lru_cache
+from json.encoder import encode_basestring
+from typing import Any
+
+from mlrules.engine import wire
+from mlrules.language.errors import InputError, suggest
+from mlrules.language.inputs import Inputs, plain_cell
+from mlrules.language.parser import parse
+from mlrules.language.statements import Clause, expand
+from mlrules.language.terms import Term, Value, Var, indicator
+from mlrules.language.theory import Theory
+
+KEY_FIELD = "id"
+DEFAULT_KEY = "record"
+
+Related = Mapping[str, Iterable[Any]] | str | Theory
+
+
+class Schema:
+    """What a policy takes: typed `inputs`, untyped `columns`, and `relations` by name and arity."""
+
+    def __init__(self, inputs: Inputs, columns: list[str], relations: set[tuple[str, int]]) -> None:
+        self._readers = dict.fromkeys(columns, plain_cell) | {n: c.cell for n, c in inputs.items()}
+        self._openings = {name: wire.encode(Term(name))[:-1] for name in self._readers}
+        self._expected = [] if inputs else list(self._readers)  # Prolog sees an absent input itself
+        self._inputs, self._relations = inputs, relations
+        self._column_for = lru_cache(maxsize=4096)(self._respelled)
+
+    def question(self, record: Mapping[str, Any], related: Related | None) -> tuple[Value, str]:
+        """The record's key, and the text of the key, the facts and the holes."""
+        if not isinstance(record, dict):
+            if not hasattr(record, "items"):
+                raise InputError(f"a record maps fields to values; this is {type(record).__name__}")
+            record = dict(record.items())
+        key = plain_cell(record.get(KEY_FIELD))
+        key = DEFAULT_KEY if key is None else key
+        row = _text(KEY_FIELD, key)
+        cells = self._cells(record)
+        facts = [
+            f"{self._openings[name]}{row},{_text(name, cell)})" for name, cell in cells.items()
+        ]
+        holes: list[Term] = []
+        supplied = self._add_related(related, key, cells, facts, holes) if related else ()
+        if len(cells) < len(self._expected):
+            absent = (n for n in self._expected if n not in cells and n not in supplied)
+            holes += [Term(name, key, Var("_")) for name in absent]
+        return key, f"{row},[{','.join(facts)}],{wire.encode(holes) if holes else '[]'}"
+
+    def _cells(self, record: dict[str, Any]) -> dict[str, Value]:
+        cells = {}
+        for field, value in record.items():
+            if field not in self._readers:
+                name, is_same = self._column_for(field)
+                if name is None or (name in record and not is_same):
+                    continue
+                if not is_same:
+                    raise InputError(f"the policy has no input {field}", f"did you mean {name}?")
+                if name in record or name in cells:
+                    raise InputError(f"the record gives {name} twice, once as {field}")
+                field = name
+            if (cell := self._readers[field](value)) is not None:
+                cells[field] = cell
+        return cells
+
+    def _respelled(self, field: object) -> tuple[str | None, bool]:
+        """The column that `field` spells, as `Credit Score` does `credit_score`, or misspells."""
+        by_letters = {_letters(name): name for name in self._readers}
+        nearest = get_close_matches(_letters(field), by_letters, n=1, cutoff=0.8)
+        return (by_letters[nearest[0]], nearest[0] == _letters(field)) if nearest else (None, False)
+
+    def _add_related(
+        self,
+        related: Related,
+        key: Value,
+        own: dict[str, Value],
+        facts: list[str],
+        holes: list[Term],
+    ) -> Iterable[str]:
+        """Add the related facts to `facts` or `holes`, and return the names that were supplied."""
+        tables = related if isinstance(related, Mapping) else _tables(related)
+        seen = {(name, repr(key)): cell for name, cell in own.items()}
+        for name, rows in tables.items():
+            if isinstance(rows, str) or not isinstance(rows, Iterable):
+                raise InputError(f"the facts for {name} must be a list of rows")
+            for row in rows:
+                cells = self._related_cells(name, row if isinstance(row, list | tuple) else [row])
+                if name in self._inputs:
+                    place = name, repr(cells[0])
+                    if cells[0] is None:
+                        raise InputError(f"a row of {name} does not say whose it is")
+                    if place in seen and cells[1] not in (None, seen[place]):
+                        raise InputError(f"{Term(name, cells[0])} has two values")
+                    if place in seen or cells[1] is None:
+                        continue
+                    seen[place] = cells[1]
+                if any(cell is None for cell in cells):
+                    holes.append(Term(name, *(Var("_") if c is None else c for c in cells)))
+                else:
+                    facts.append(_text(name, Term(name, *cells)))
+        return tables.keys()
+
+    def _related_cells(self, name: str, row: list[Any] | tuple[Any, ...]) -> list[Value]:
+        if (name, len(row)) not in self._relations:
+            known = (f"{other}/{arity}" for other, arity in self._relations)
+            hint = suggest(f"{name}/{len(row)}", known) or "declare it with @operational"
+            raise InputError(f"the policy takes no facts for {name}/{len(row)}", hint)
+        if name in self._inputs:
+            return [plain_cell(row[0]), self._inputs[name].cell(row[1])]
+        return [plain_cell(value) for value in row]
+
+
+def _letters(name: object) -> str:
+    return re.sub(r"[\W_]", "", str(name)).casefold()
+
+
+def _text(field: str, cell: Value) -> str:
+    if type(cell) is str:
+        return encode_basestring(cell)
+    if type(cell) in (int, float) and abs(cell) < 1e18:
+        return repr(cell)
+    if type(cell) is date:
+        return f"date({cell.year},{cell.month},{cell.day})"
+    try:
+        return wire.encode(cell)
+    except InputError as error:
+        raise InputError(f"{field}: {error.message}", error.hint) from None
+
+
+def _tables(facts: object) -> dict[str, list[Any]]:
+    theory = parse(facts) if isinstance(facts, str) else facts
+    if not isinstance(theory, Theory):
+        raise InputError("facts must map names to rows", 'as in {"member": [("h1", "ann")]}')
+    tables: dict[str, list[Any]] = {}
+    for fact in expand(theory.statements):
+        if not (isinstance(fact, Clause) and fact.body == "true"):
+            raise InputError("facts can hold only facts", source=fact.source)
+        tables.setdefault(indicator(fact.head)[0], []).append(getattr(fact.head, "args", ()))
+    return tables

@@ -1,0 +1,354 @@
+:- module(kleene,
+          [ possible/4,                 % +Theory, +Goal, -Steps, -Doubts
+            certain/3                   % +Theory, +Goal, -Steps
+          ]).
+:- use_module(builtins, [builtin/2, replacement/2]).
+:- use_module(cells, [empty_cell/2]).
+:- use_module(goals).
+:- use_module(prelude, [each_key/3, guarded_catch/3, same_value/2]).
+:- use_module(program, [ensure/2, group/3, opaque/2]).
+:- use_module(proof, [steps/3]).
+:- use_module(store, [declared_for/3]).
+:- use_module(translate, [code/3, late_goal/3, running/3]).
+:- use_module(library(apply), [maplist/2, maplist/3, maplist/4]).
+:- use_module(library(lists), [member/2]).
+:- use_module(library(ordsets), [ord_add_element/3, ord_union/2, ord_union/3]).
+
+/** <module> Solving with empty cells, in Kleene's three-valued logic
+
+This interpreter finds every solution that a goal could have under some filling of the empty cells,
+each with its doubts: the set of cells, cell(Column, Row), that it rests on. A solution without
+doubts holds under every filling. So a goal is true if it has one of those, false if it has no
+solution at all, and otherwise unknown.
+
+The value of an empty cell is a variable that is marked with its doubts. A built-in that is given
+one succeeds, in doubt, and marks its other variables. A cut that is reached in doubt does not cut,
+but casts that doubt on all that it would have cut away.
+
+It follows the steps of proof.pl, and so leaves the same records. An environment is a dict of the
+theory, the id of the clause (where), the predicates being solved (active), and whether any caller is
+in doubt (wary).
+*/
+
+%!  possible(+Theory, +Goal, -Steps, -Doubts) is nondet.
+
+possible(Theory, Goal, Steps, Doubts) :-
+    ensure(Theory, proof),
+    goal(Goal, env{theory:Theory, where:query, active:[], wary:false}, Steps, Doubts).
+
+%!  certain(+Theory, +Goal, -Steps) is nondet.
+%
+%   The solutions without doubts. If there are only others, the answer is unknown: an error.
+
+certain(Theory, Goal, Steps) :-
+    Doubted = doubts([]),
+    (   possible(Theory, Goal, Steps, Doubts),
+        undoubted(Doubts, Doubted)
+    *-> true
+    ;   Doubted = doubts([Cell|Cells]),
+        throw(error(unknown([Cell|Cells]), _))
+    ).
+
+%   undoubted(+Doubts, !Doubted): succeed if there are none; else note them in Doubted, and fail.
+
+undoubted([], _).
+undoubted([Cell|Cells], Doubted) :-
+    note([Cell|Cells], Doubted),
+    fail.
+
+note(Doubts, Doubted) :-
+    arg(1, Doubted, Old),
+    ord_union(Old, Doubts, New),
+    nb_setarg(1, Doubted, New).
+
+goal(Goal0, Env, Steps, Doubts) :-
+    translate:at(Env.where, Goal0, late_goal(Env.theory, Goal0, Goal)),
+    steps(Env.theory, Goal, Steps),
+    committing(solve(Steps, Env), Doubts).
+
+%   committing(:Solve, -Doubts): the scope of a cut. Solve takes that scope, and doubts in and out.
+
+committing(Solve, Doubts) :-
+    Cast = doubts([]),
+    prolog_current_choice(Choice),
+    call(Solve, scope(Choice, Cast), [], Own),
+    arg(1, Cast, Inherited),
+    ord_union(Own, Inherited, Doubts).
+
+solve([], _, _, Doubts, Doubts).
+solve([Step|Steps], Env0, Scope, Doubts0, Doubts) :-
+    (   Doubts0 == [],
+        Scope = scope(_, doubts([]))
+    ->  Env = Env0
+    ;   Env = Env0.put(wary, true)
+    ),
+    step(Step, Env, Scope, Doubts0, Doubts1),
+    solve(Steps, Env0, Scope, Doubts1, Doubts).
+
+step(cut, _, scope(Choice, Cast), Doubts, Doubts) :-
+    (   Doubts == []
+    ->  prolog_cut_to(Choice)
+    ;   note(Doubts, Cast)
+    ).
+step(either(_, Taken, Left, Right), Env, Scope, Doubts0, Doubts) :-
+    member(Taken-Branch, [left-Left, right-Right]),
+    solve(Branch, Env, Scope, Doubts0, Doubts).
+step(if(_, Arrow, Taken, Test, Then, Else), Env, Scope, Doubts0, Doubts) :-
+    committing(decision(Arrow, Test, Env, Taken), Own),
+    ord_union(Doubts0, Own, Doubts1),
+    ( Taken == then -> Branch = Then ; Branch = Else ),
+    solve(Branch, Env, Scope, Doubts1, Doubts).
+step(late(Goal, Steps), Env, _, Doubts0, Doubts) :-
+    or_unknown(Goal, goal(Goal, Env, Steps), Own),
+    ord_union(Doubts0, Own, Doubts).
+step(derived(Goal, Record), Env, _, Doubts0, Doubts) :-
+    derived(Goal, Record, Env, Own),
+    ord_union(Doubts0, Own, Doubts).
+step(leaf(Goal), Env, _, Doubts0, Doubts) :-
+    goal_kind(Env.theory, Goal, Kind),
+    leaf(Kind, Goal, Env, Own),
+    ord_union(Doubts0, Own, Doubts).
+
+decision(->, Test, Env, then, Scope, _, Doubts) :-
+    solve(Test, Env, Scope, [], Doubts),
+    step(cut, Env, Scope, Doubts, _).
+decision(->, _, _, else, _, _, []).
+decision(*->, Test, Env, then, Scope, _, Doubts) :-
+    solve(Test, Env, Scope, [], Doubts).
+decision(*->, Test, Env, else, _, _, Doubts) :-
+    absence(committing(solve(Test, Env)), Doubts).
+
+%   absence(:Solve, -Doubts): Solve may have no solution. Doubts are those of the ones it may have.
+
+absence(Solve, Doubts) :-
+    Doubted = doubts([]),
+    \+ ( call(Solve, Each), undoubted(Each, Doubted) ),
+    arg(1, Doubted, Doubts).
+
+                 /*******************************
+                 *      THE THEORY'S RULES      *
+                 *******************************/
+
+%   A recursion that is entered in doubt is not followed: an unknown bound would never end it.
+
+derived(Goal, Record, Env0, Doubts) :-
+    Theory = Env0.theory,
+    functor(Goal, Name, Arity),
+    ord_add_element(Env0.active, Name/Arity, Active),
+    Env = Env0.put(active, Active),
+    (   opaque(Theory, Goal)
+    ->  Record = opaque,
+        or_unknown(Goal, two_valued(Theory, Goal), Doubts)
+    ;   group(Theory, Goal, Group)
+    ->  Record = opaque,
+        or_unknown(Goal, tabled(Theory, Goal, Group, Env0.active), Doubts)
+    ;   Active == Env0.active,
+        Env.wary == true
+    ->  unknown(Goal, [cell([], [])], Doubts)
+    ;   declared_for(Theory, first, Goal)
+    ->  first(Goal, Record, Env, Doubts)
+    ;   committing(resolve(Goal, Record, [], Env), Doubts)
+    ).
+
+resolve(Goal, Record, Last, Env, Scope, _, Doubts) :-
+    Theory = Env.theory,
+    matching(Goal, Theory:'$shape'(Id, Goal, Record, Steps-_), Doubts0),
+    solve(Steps, Env.put(where, Id), Scope, Doubts0, Doubts1),
+    solve(Last, Env, Scope, Doubts1, Doubts).
+
+first(Goal, Record, Env, Doubts) :-
+    keys_value(Goal, Keys, Asked),
+    (   ( ground(Keys) ; term_attvars(Keys, [_|_]) )
+    ->  true
+    ;   with_value(Goal, _, Any),
+        Theory = Env.theory,
+        each_key(committing(resolve(Any, _, [], Env), _), Theory:'$any row', Keys)
+    ),
+    with_value(Goal, Value, Open),
+    committing(resolve(Open, Record, [cut], Env), Own),
+    matching(Asked, same_value(Asked, Value), Assumed),
+    ord_union(Own, Assumed, Doubts).
+
+two_valued(Theory, Goal, Doubts) :-
+    (   Theory:'$hole'(Hole)
+    ->  cell(Hole, Cell),
+        unknown(Goal, [Cell], Doubts)
+    ;   catch(( Theory:Goal, Doubts = [] ),
+              error(empty_cell(Column), _),
+              unknown(Goal, [cell(Column, [])], Doubts))
+    ).
+
+:- table answer(_, _, _, lattice(surer/3)).
+
+tabled(Theory, Goal, Group, Active, Doubts) :-
+    copy_term_nat(Goal, Plain),
+    (   member(Predicate, Group),
+        memberchk(Predicate, Active)
+    ->  answer(Theory, Group, Plain, Doubts)
+    ;   findall(Plain-Own, answer(Theory, Group, Plain, Own), Answers),
+        sort(Answers, Sorted),
+        member(Plain-Doubts, Sorted)
+    ),
+    Goal = Plain,
+    ( Doubts == [] -> true ; unknown(Goal, Doubts, _) ).
+
+answer(Theory, Group, Answer, Doubts) :-
+    copy_term(Answer, Goal),
+    sort(Group, Active),
+    Env = env{theory:Theory, where:query, active:Active, wary:false},
+    committing(resolve(Goal, _, [], Env), Doubts),
+    copy_term_nat(Goal, Answer).
+
+:- public surer/3.
+
+surer(Doubts1, Doubts2, Doubts) :-
+    (   ( Doubts1 == [] ; Doubts2 == [] )
+    ->  Doubts = []
+    ;   ord_union(Doubts1, Doubts2, Doubts)
+    ).
+
+                 /*******************************
+                 *      FACTS AND BUILT-INS     *
+                 *******************************/
+
+leaf(facts, Goal, Env, Doubts) :-
+    !,
+    Theory = Env.theory,
+    (   declared_for(Theory, input, Goal)
+    ->  arg(1, Goal, Row),
+        or_unknown(Row, column(Theory, Goal), Doubts),
+        ( Doubts == [] -> true ; unknown(Goal, Doubts, _) )
+    ;   hole(Theory, Goal, Doubts)
+    ;   matching(Goal, Theory:Goal, Doubts)
+    ).
+leaf(test, Left = Right, _, Doubts) :-
+    !,
+    matching(Left = Right, Left = Right, Doubts).
+leaf(control(_), \+ Goal, Env, Doubts) :-
+    !,
+    absence(goal(Goal, Env, _), Doubts).
+leaf(control(_), forall(Each, Test), Env, Doubts) :-
+    !,
+    absence(goal((Each, \+ Test), Env, _), Doubts).
+leaf(Kind, Goal, Env, Doubts) :-
+    ( Kind = control(Spec) ; Kind = meta(Spec) ),
+    !,
+    or_unknown(Goal, collecting(Spec, Goal, Env), Doubts).
+leaf(_, Goal, Env, Doubts) :-
+    or_unknown(Goal, native(Goal, Env), Doubts).
+
+column(Theory, Goal, Doubts) :-
+    Goal =.. [Column, Row, Wanted],
+    Found =.. [Column, Row, Value],
+    (   is_list(Row),
+        builtin(Goal, pure)
+    ->  builtins:Goal,
+        Doubts = []
+    ;   hole(Theory, Goal, Doubts)
+    ;   Theory:Found,
+        matching(Wanted, same_value(Wanted, Value), Doubts)
+    ).
+
+hole(Theory, Goal, Doubts) :-
+    empty_cell(Theory, Goal),
+    cell(Goal, Cell),
+    unknown(Goal, [Cell], Doubts).
+
+cell(Fact, cell(Column, Row)) :-
+    functor(Fact, Column, _),
+    arg(1, Fact, Key),
+    ( ground(Key) -> Row = Key ; Row = [] ).
+
+%   An error on a path that is in doubt may not happen, so it is one more unknown.
+
+native(Goal, Env, Doubts) :-
+    Theory = Env.theory,
+    running(Theory, Env.where, Context),
+    code(Context, Goal, Code),
+    (   Env.wary == true
+    ->  guarded_catch(( Theory:Code, Doubts = [] ), _, unknown(Goal, [cell([], [])], Doubts))
+    ;   Theory:Code,
+        Doubts = []
+    ).
+
+%   An aggregate, or another built-in that takes goals, is unknown if any of their solutions is.
+
+collecting(Spec, Goal, Env, Doubts) :-
+    Doubted = doubts([]),
+    Spec =.. [Name|Marks],
+    Goal =.. [Name|Arguments0],
+    maplist(watched(within(Env.theory, Env.where, Env.active, Env.wary), Doubted),
+            Marks, Arguments0, Arguments),
+    Library =.. [Name|Arguments],
+    ( replacement(Library, Native) -> true ; Native = Library ),
+    findall(Goal, translate:at(Env.where, Goal, builtins:Native), Solutions),
+    (   Doubted = doubts([])
+    ->  member(Goal, Solutions),
+        Doubts = []
+    ;   arg(1, Doubted, Cells),
+        unknown(Goal, Cells, Doubts)
+    ).
+
+watched(Within, Doubted, Mark, Argument, Watched) :-
+    (   Mark == (?)
+    ->  Watched = Argument
+    ;   Mark == (^),
+        Argument = Variables^Goal
+    ->  Watched = Variables^Inner,
+        watched(Within, Doubted, ^, Goal, Inner)
+    ;   Watched = kleene:surely(Within, Doubted, Argument)
+    ).
+
+:- public surely/3, surely/4, surely/5, surely/6, surely/7.
+
+surely(within(Theory, Where, Active, Wary), Doubted, Goal) :-
+    goal(Goal, env{theory:Theory, where:Where, active:Active, wary:Wary}, _, Doubts),
+    undoubted(Doubts, Doubted).
+
+surely(Within, Doubted, G, A) :- surely(Within, Doubted, call(G, A)).
+surely(Within, Doubted, G, A, B) :- surely(Within, Doubted, call(G, A, B)).
+surely(Within, Doubted, G, A, B, C) :- surely(Within, Doubted, call(G, A, B, C)).
+surely(Within, Doubted, G, A, B, C, D) :- surely(Within, Doubted, call(G, A, B, C, D)).
+
+                 /*******************************
+                 *        UNKNOWN VALUES        *
+                 *******************************/
+
+%   or_unknown(@Term, :Solve, -Doubts): Solve, unless Term holds an unknown value.
+
+or_unknown(Term, Solve, Doubts) :-
+    marks(Term, _, Cells),
+    (   Cells == []
+    ->  call(Solve, Doubts)
+    ;   unknown(Term, Cells, Doubts)
+    ).
+
+%   unknown(?Term, +Cells, -Doubts): the variables of Term become unknown values.
+
+unknown(Term, Cells, Doubts) :-
+    marks(Term, _, Old),
+    ord_union(Old, Cells, Doubts),
+    term_variables(Term, Variables),
+    maplist(mark(Doubts), Variables).
+
+mark(Doubts, Variable) :-
+    put_attr(Variable, kleene, Doubts).
+
+marks(Term, Unknowns, Cells) :-
+    term_attvars(Term, Unknowns),
+    maplist(doubts_of, Unknowns, Sets),
+    ord_union(Sets, Cells).
+
+doubts_of(Variable, Doubts) :-
+    ( get_attr(Variable, kleene, Marked) -> Doubts = Marked ; Doubts = [] ).
+
+%   matching(@Term, :Unify, -Doubts): a unification is in doubt if it binds an unknown of Term.
+
+matching(Term, Unify, Doubts) :-
+    marks(Term, Unknowns, Cells),
+    call(Unify),
+    term_variables(Unknowns, Remaining),
+    ( Remaining == Unknowns -> Doubts = [] ; Doubts = Cells ).
+
+attr_unify_hook(Doubts, Value) :-
+    unknown(Value, Doubts, _).
