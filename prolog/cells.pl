@@ -50,15 +50,14 @@ column_code(Column, Item) :-
     Found =.. [Column, Row, Value],
     Other =.. [Column, Lacking, _],
     renamed('$cell', Asked, [], Head),
-    Empty = throw(error(empty_cell(Column), _)),
     (   Item = dynamic(Head)
     ;   builtins:builtin(Asked, pure),        % a column called `length`, and the length of a list
         Item = (Head :- is_list(Row), !, builtins:Asked)
     ;   Item = (Head :- (   var(Row), '$any row'(Lacking), \+ Other
-                        ->  Empty
+                        ->  throw(error(empty_cell(Column), _))
                         ;   Found
                         *-> Match
-                        ;   nonvar(Row), Empty
+                        ;   nonvar(Row), throw(error(empty_cell(Column), _))
                         )),
         same_value_code(Wanted, Value, Match)
     ).
@@ -72,7 +71,7 @@ empty_cell(Theory, Goal) :-
     (   declared_for(Theory, input, Goal)
     ->  Goal =.. [Column, Row, _],
         (   var(Row)
-        ->  findall(Each, Theory:'$any row'(Each), All),
+        ->  findall(Each, known_row(Theory, Each), All),
             sort(All, Rows),
             lists:member(Row, Rows)
         ;   \+ is_list(Row)
@@ -80,4 +79,13 @@ empty_cell(Theory, Goal) :-
         Cell =.. [Column, Row, _],
         \+ Theory:Cell
     ;   Theory:'$hole'(Goal)
+    ).
+
+%   A row whose cells are all empty has no fact, so it is known only by a hole.
+
+known_row(Theory, Row) :-
+    (   Theory:'$any row'(Row)
+    ;   Theory:'$hole'(Hole),
+        declared_for(Theory, input, Hole),
+        arg(1, Hole, Row)
     ).

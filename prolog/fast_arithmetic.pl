@@ -14,7 +14,7 @@ guard the inline code that translate.pl generates; where they fail, exact.pl dec
 %!  natively_exact(+Goal, -Test) is semidet.
 %
 %   Wherever Test succeeds, the arithmetic Goal has its exact outcome and raises no error. That is
-%   so for a comparison of two numbers; for operations that keep integers whole; and for a
+%   so for most comparisons of two numbers; for operations that keep integers whole; and for a
 %   comparison of products that differ by far more than floats can err.
 
 natively_exact(Goal, Test) :-
@@ -24,7 +24,7 @@ natively_exact(Goal, Test) :-
     ),
     term_variables(Inputs, Variables),
     (   Goal \= (_ is _), product(Left, 1), product(Right, 1)
-    ->  tests(Variables, number, Tests)
+    ->  comparable(Left, Right, Tests)
     ;   Goal \= (_ is _), \+ integral(Inputs), product(Left, 4), product(Right, 4)
     ->  tests(Variables, moderate, Moderate),
         append(Moderate, [abs(Left-Right) > 1.0e-9*abs(Left) + 1.0e-100], Tests)
@@ -33,12 +33,29 @@ natively_exact(Goal, Test) :-
     ),
     conjunction(Tests, Test).
 
+%   Numbers of different types compare as they were written only where floats hold every integer:
+%   the float 1.0e23 is not 10^23. A fraction is safe only against an integer.
+
+comparable(Left, Right, Tests) :-
+    term_variables(Left-Right, Variables),
+    (   ( small(Left, Constant) ; small(Right, Constant) )
+    ->  ( integer(Constant) -> Kind = number ; Kind = plain ),
+        tests(Variables, Kind, Tests)
+    ;   var(Left), var(Right),
+        tests([Left, Right], small, [SmallLeft, SmallRight]),
+        Tests = [(integer(Left), integer(Right) -> true ; SmallLeft, SmallRight)]
+    ).
+
+small(X, X) :- ( integer(X) ; float(X) ), abs(X) < 9.0e15.
+
 tests([], _, []).
 tests([Variable|Variables], Kind, [Test|Tests]) :-
     test(Kind, Variable, Test),
     tests(Variables, Kind, Tests).
 
 test(number, X, number(X)).
+test(plain, X, (float(X) -> true ; integer(X))).
+test(small, X, (Plain, X < 9.0e15, X > -9.0e15)) :- test(plain, X, Plain).
 test(integer, X, integer(X)).
 test(moderate, X, (number(X), abs(X) < 1.0e30)).
 

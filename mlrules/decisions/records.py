@@ -46,10 +46,15 @@ class Schema:
             f"{self._openings[name]}{row},{_text(name, cell)})" for name, cell in cells.items()
         ]
         holes: list[Term] = []
-        supplied = self._add_related(related, key, cells, facts, holes) if related else ()
+        supplied = self._add_related(related, key, cells, facts, holes) if related else {}
         if len(cells) < len(self._expected):
+            if supplied:  # the facts of other rows do not fill a field that was left blank
+                named = {name for name, is_same in map(self._column_for, record) if is_same}
+                supplied = {n: own for n, own in supplied.items() if own or n not in named}
             absent = (n for n in self._expected if n not in cells and n not in supplied)
             holes += [Term(name, key, Var("_")) for name in absent]
+        if self._inputs and not facts and not holes:  # nothing else shows that the row exists
+            holes.append(Term(next(iter(self._inputs)), key, Var("_")))
         return key, f"{row},[{','.join(facts)}],{wire.encode(holes) if holes else '[]'}"
 
     def _cells(self, record: dict[str, Any]) -> dict[str, Value]:
@@ -81,29 +86,35 @@ class Schema:
         own: dict[str, Value],
         facts: list[str],
         holes: list[Term],
-    ) -> Iterable[str]:
-        """Add the related facts to `facts` or `holes`, and return the names that were supplied."""
+    ) -> dict[str, bool]:
+        """Add the related facts to `facts` or `holes`. Return the names that were supplied, and
+        for each whether it has a row for `key`.
+        """
         tables = related if isinstance(related, Mapping) else _tables(related)
         seen = {(name, repr(key)): cell for name, cell in own.items()}
+        supplied = dict.fromkeys(tables, False)
         for name, rows in tables.items():
             if isinstance(rows, str) or not isinstance(rows, Iterable):
                 raise InputError(f"the facts for {name} must be a list of rows")
             for row in rows:
                 cells = self._related_cells(name, row if isinstance(row, list | tuple) else [row])
+                if cells and cells[0] == key:
+                    supplied[name] = True
                 if name in self._inputs:
                     place = name, repr(cells[0])
                     if cells[0] is None:
                         raise InputError(f"a row of {name} does not say whose it is")
                     if place in seen and cells[1] not in (None, seen[place]):
                         raise InputError(f"{Term(name, cells[0])} has two values")
-                    if place in seen or cells[1] is None:
+                    if place in seen:
                         continue
-                    seen[place] = cells[1]
+                    if cells[1] is not None:
+                        seen[place] = cells[1]
                 if any(cell is None for cell in cells):
                     holes.append(Term(name, *(Var("_") if c is None else c for c in cells)))
                 else:
                     facts.append(_text(name, Term(name, *cells)))
-        return tables.keys()
+        return supplied
 
     def _related_cells(self, name: str, row: list[Any] | tuple[Any, ...]) -> list[Value]:
         if (name, len(row)) not in self._relations:

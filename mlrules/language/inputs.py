@@ -33,10 +33,21 @@ def is_empty(value: object) -> bool:
     return value is None or str(value) in ("<NA>", "NaT", "nan", "NaN")
 
 
+def _scalar(value: Value) -> Value:
+    """Python's value for a NumPy scalar. Floats and times go by their text, which `item` loses."""
+    if getattr(value, "ndim", None) != 0:
+        return value
+    kind = value.dtype.kind
+    if kind == "M":
+        return None if is_empty(value) else _date(str(value)) or value
+    return float(str(value)) if kind == "f" else value.item()
+
+
 def plain_cell(value: Value) -> Value:
     """The cell of a column without a type: None if it is empty, and 12 for 12.0."""
     if type(value) is int:
         return value
+    value = _scalar(value)
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         return int(value)
     return None if is_empty(value) else value
@@ -127,7 +138,7 @@ class Column:
         """`value` as the theory sees it, or None if it is empty. A bad value is an error."""
         if is_empty(value):
             return None
-        cell = self._read(value.item() if hasattr(value, "item") else value)
+        cell = self._read(_scalar(value))
         if cell is None:
             raise self._refusal(value)
         return cell
@@ -152,7 +163,8 @@ class Column:
 
     def _in_range(self, value: Value) -> Value:
         number = _number(value)
-        near = float(number) if isinstance(number, Decimal) else number
+        is_near = isinstance(number, Decimal) or (type(number) is Fraction and abs(number) < 1e300)
+        near = float(number) if is_near else number
         return number if number is not None and self._low <= near <= self._high else None
 
 
