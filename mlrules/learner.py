@@ -65,6 +65,11 @@ class Learner(ABC):
         )
         return f"{type(self).__name__}({', '.join(changed)})"
 
+    def _repr_html_(self) -> str:
+        from mlrules.render.pages import learner_html
+
+        return learner_html(repr(self), bool(self._results()), getattr(self, "rules_", None))
+
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import ClassifierTags, Tags, TargetTags
 

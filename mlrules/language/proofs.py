@@ -10,18 +10,40 @@ from mlrules.language.terms import Value
 
 Row = tuple[int, Value, str, Clause | None, Source | None]
 
+KINDS: dict[str, bool | None] = {
+    "rule": True,  # `clause` proves it, from the children
+    "fact": True,
+    "builtin": True,  # the children of an aggregate are proofs of its first solutions
+    "negation": True,  # the children, if any, say why the negated goal fails
+    "all": True,  # a query of several goals, which are the children
+    "operational": True,  # a leaf of a generalized proof
+    "opaque": True,  # it holds, and the proof is not shown
+    "failed": False,  # the children are attempts, nearest miss first; none if they are not shown
+    "attempt": False,  # by `clause`, or by a branch; the children are its conditions
+    "absent": False,  # no such fact; the children are the facts that there are for its key
+    "false": False,  # a built-in
+    "blocked": False,  # a negation; the child proves the negated goal
+    "overridden": False,  # an earlier `@first` rule or cut decides; the children prove that
+    "repeated": False,  # it fails, as is shown elsewhere in the tree
+    "omitted": False,  # `goal` is the number of further attempts, which got less far
+    "unknown": None,  # it depends on an empty cell
+}
+"""The kinds of step, and whether a step of that kind holds."""
+
 
 @dataclass(eq=False, slots=True)
 class Step:
-    """A goal and how it holds. `kind` is "rule", "fact", "builtin" or "negation"; "operational"
-    for a leaf of a generalized proof; or "opaque" where no single clause accounts for the goal.
-    """
+    """A goal, and how it holds or why it does not. `kind` is a key of `KINDS`."""
 
     goal: Value
     kind: str
     clause: Clause | None = None
     source: Source | None = None
     children: "list[Step]" = field(default_factory=list, repr=False)
+
+    @property
+    def holds(self) -> bool | None:
+        return KINDS[self.kind]
 
     def walk(self) -> Iterator[tuple[int, "Step"]]:
         """This step and all below it, each with its depth, in reading order."""

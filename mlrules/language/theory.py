@@ -70,6 +70,20 @@ class Theory:
 
         return to_prolog(self, case)
 
+    def to_dot(self) -> str:
+        """Which predicates depend on which, for Graphviz. Negative edges are marked."""
+        from mlrules.engine.graph import dependencies
+        from mlrules.render.graphs import dependency_drawing, dot_text
+
+        return dot_text(dependency_drawing(*dependencies(self)))
+
+    def to_mermaid(self) -> str:
+        """The graph of `to_dot`, as a Mermaid flowchart."""
+        from mlrules.engine.graph import dependencies
+        from mlrules.render.graphs import dependency_drawing, mermaid_text
+
+        return mermaid_text(dependency_drawing(*dependencies(self)))
+
     def save(self, path: str | PathLike[str]) -> None:
         """Write the theory to `path`, atomically: as Prolog if it ends in `.pl`."""
         text = self.to_prolog() if Path(path).suffix.lower() == ".pl" else str(self)
@@ -91,6 +105,11 @@ class Theory:
 
     def __str__(self) -> str:
         return theory_text(self._statements)
+
+    def _repr_html_(self) -> str:
+        from mlrules.render.pages import theory_html
+
+        return theory_html(self)
 
     def __repr__(self) -> str:
         return f"<Theory of {len(self.clauses)} clauses and {len(self.cases)} cases>"

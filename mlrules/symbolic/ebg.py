@@ -34,6 +34,17 @@ class Derivation:
         used = (step.clause for _, step in self.generalization.walk() if step.clause)
         return list({(str(clause), clause.source): clause for clause in used}.values())
 
+    def to_html(self) -> str:
+        """A self-contained page that shows the proof beside its generalization."""
+        from mlrules.render.pages import page
+
+        return page(f"What {self.example} teaches", self._repr_html_())
+
+    def _repr_html_(self) -> str:
+        from mlrules.render.pages import derivation_html
+
+        return derivation_html(self.rule, self.example, self.proof, self.generalization)
+
     def __str__(self) -> str:
         return f"Proof of {self.example}:\n{self.proof}\n\nGeneralized:\n{self.generalization}"
 
