@@ -1,0 +1,90 @@
+:- module(check_overlap,
+          [ overlap_finding/2           % +Theory, -Finding
+          ]).
+:- use_module(check_bands, [gap/4]).
+:- use_module(check_index, [candidate/4, rule_index/2]).
+:- use_module(goals, [conjuncts/2, definition/2, goal_kind/3, has_cut/1, keys_value/3]).
+:- use_module(store, [declared_for/3, defined/3, fact_place/3]).
+:- use_module(subsumption, [rule_subsumes/2]).
+:- use_module(variables, [others/3]).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(library(lists), [append/3, member/2, nth1/3]).
+:- use_module(library(solution_sequences), [limit/2]).
+
+/** <module> How the rules of one predicate cover each other, and what they leave out
+
+A rule is compared as Head-Conditions. Under `@first` its head is its keys alone, since a rule that
+applies hides the later ones whatever their values.
+*/
+
+%!  overlap_finding(+Theory, -Finding) is nondet.
+
+overlap_finding(Theory, Finding) :-
+    defined(Theory, Head, rules),
+    findall(rule(Head, Body, Id, Names), definition(Theory, rule(Head, Body, Id, Names)), Rules),
+    Rules = [_, _|_],
+    order(Theory, Head, Rules, Order),
+    findall(Entry, ( nth1(N, Rules, Rule), entry(Theory, Order, N, Rule, Entry) ), Entries),
+    maplist(up_to_cut, Entries, Generals),
+    rule_index(Generals, Index),
+    (   member(Specific, Entries),
+        redundant(Order, Index, Specific, Finding)
+    ;   Order == first,
+        gap(Theory, Entries, Witness, Finding),
+        \+ subsumer(Index, Witness, inf, _)
+    ).
+
+order(Theory, Head, Rules, Order) :-
+    (   declared_for(Theory, first, Head)
+    ->  Order = first
+    ;   member(rule(_, Body, _, _), Rules),
+        has_cut(Body)
+    ->  Order = cuts
+    ;   Order = any
+    ).
+
+entry(Theory, Order, N, rule(Head, Body, Id, Names), entry(N, Key-Conditions, Data)) :-
+    ( Id == fact -> fact_place(Theory, Head, Place) ; Place = Id ),
+    ( Order == first -> keys_value(Head, Keys, _), Key =.. ['$keys'|Keys] ; Key = Head ),
+    conjuncts(Body, Goals),
+    fix_locals(Goals, Theory, Head, Conditions),
+    Data = clause(Place, Names, Body).
+
+%   `not p(X, _)` is stronger than `not p(X, a)`, so a variable that is local to a negation or an
+%   aggregate must match only its like.
+
+fix_locals([], _, _, []).
+fix_locals([Goal|Goals], Theory, Before, [Condition|Conditions]) :-
+    goal_kind(Theory, Goal, Kind),
+    (   var(Goal)
+    ->  Condition = call(Goal)
+    ;   ( memberchk(Kind, [control(_), meta(_)]) ; Goal = (_ \= _) )
+    ->  others(Goal, Before+Goals, Locals),
+        others(Goal, Locals, Shared),
+        copy_term(Shared-Locals-Goal, Shared-Copies-Condition),
+        numbervars(Copies, 0, _, [functor_name('$local')])
+    ;   Condition = Goal
+    ),
+    fix_locals(Goals, Theory, Before+Goal, Conditions).
+
+up_to_cut(entry(N, Head-Conditions, Data), entry(N, Head-Guard, Data)) :-
+    ( append(Guard, [!|_], Conditions) -> true ; Guard = Conditions ).
+
+redundant(Order, Index, entry(N, Rule, clause(Place, _, Body)), finding(Place, Problem, [])) :-
+    ( Order == any -> Latest = inf ; Latest is N-1 ),
+    subsumer(Index, Rule, Latest, entry(M, General, clause(Other, _, OtherBody))),
+    (   ( Order == first ; has_cut(OtherBody) )
+    ->  Problem = shadowed(Other)
+    ;   \+ has_cut(Body),
+        \+ ( Body == true, ground(Rule) ),
+        ( M < N -> true ; M > N, \+ rule_subsumes(Rule, General) ),
+        Problem = subsumed(Other)
+    ),
+    !.
+
+%   Rules that the index cannot tell apart are tried up to a limit, which keeps the time linear.
+
+subsumer(Index, Rule, Latest, Entry) :-
+    limit(50, candidate(Index, Rule, Latest, Entry)),
+    Entry = entry(_, General, _),
+    rule_subsumes(General, Rule).
