@@ -18,7 +18,7 @@ def best(work: Callable[[], object], rounds: int = 5, repeat: int = 1) -> float:
 def duration(seconds: float) -> str:
     if seconds < 1e-3:
         return f"{seconds * 1e6:.1f} µs"
-    return f"{seconds * 1e3:.0f} ms" if seconds < 1 else f"{seconds:.2f} s"
+    return f"{seconds * 1e3:.3g} ms" if seconds < 1 else f"{seconds:.2f} s"
 
 
 def row(work: str, ours: str, other: str, result: str, target: str, is_met: bool) -> None:

@@ -9,12 +9,14 @@ from typing import Any
 __version__ = "0.1.0"
 
 _MODULES = {
+    "checks": "Finding check",
     "decisions.decision": "UNKNOWN Decision",
     "decisions.expectations": "Failure verify",
     "decisions.policy": "Policy",
     "engine.engine": "Engine",
     "formats": "load",
     "language.errors": "Error InputError LimitError ParseError Source UnknownError",
+    "language.explanations": "Change Explanation",
     "language.parser": "parse",
     "language.proofs": "Step",
     "language.statements": "Clause Example",

@@ -2,6 +2,7 @@
           [ answer/3,                   % +Theory, +Goal, ?Row
             answers/5                   % +Theory, +Goal, +Row, +Limit, -Values
           ]).
+:- use_module(prelude, [with_trie/2]).
 :- use_module(shortcuts, [shortcut/2]).
 :- use_module(translate, [query_code/4]).
 :- set_prolog_flag(optimise, true).
@@ -22,12 +23,11 @@ answer(Theory, Goal, Row) :-
         ->  true
         ;   once(Code)
         )
-    ;   trie_new(Seen),
-        call(Code),
-        unseen(Seen, Row)
+    ;   with_trie(Seen, new_answer(Code, Seen, Row))
     ).
 
-unseen(Seen, Row) :-
+new_answer(Code, Seen, Row) :-
+    call(Code),
     (   \+ acyclic_term(Row)
     ->  throw(error(cyclic_answer, _))
     ;   ground(Row)

@@ -102,6 +102,8 @@ replacement(catch(G, E, R), prelude:guarded_catch(G, E, R)).
 replacement(throw(Ball), prelude:guarded_throw(Ball)).
 replacement(format(S, F, A), prelude:formatted(S, F, A)).
 replacement(sum_list(L, Sum), prelude:exact_sum(L, Sum)).
+replacement(max_list(L, Max), prelude:extreme_of(max, L, Max)).
+replacement(min_list(L, Min), prelude:extreme_of(min, L, Min)).
 replacement(sumlist(L, Sum), prelude:exact_sum(L, Sum)).
 replacement(aggregate_all(T, G, R), (findall(T, G, L), prelude:aggregated(T, L, R))).
 replacement(aggregate(T, G, R), (bagof(T, G, L), prelude:aggregated(T, L, R))).
@@ -142,8 +144,9 @@ reserved(Head) :-
     !.
 reserved(Head) :-
     functor(Head, Name, Arity),
-    (   memberchk(Name/Arity, [not/1, phrase/2, phrase/3, bagof/3, sort/2, (:)/2, (^)/2, ('|')/2,
-                               (:-)/1, (:-)/2, '[|]'/2])
+    (   memberchk(Name/Arity, [not/1, phrase/2, phrase/3, bagof/3, sort/2, (^)/2, ('|')/2, '[|]'/2])
+    ;   memberchk(Name, [:, :-, ?-, -->, =>, ?=>, ==>])     % assertz/1 reads these as clauses
+    ;   memberchk(Name, [term_expansion, goal_expansion])   % and table/1 would run these
     ;   Name == call, Arity > 0
     ;   sub_atom(Name, 0, _, _, $)
     ),

@@ -22,6 +22,8 @@ cell_code(Theory, Item) :-
     (   Item = dynamic('$any row'(_))
     ;   Item = ('$any row'(Row) :- Fact),
         row_of(Theory, Fact, Row)
+    ;   Item = ('$any row'(Row) :- true),
+        declared(Theory, blank(Row))
     ;   Item = ('$any row'(_) :- fail)
     ;   setof(Name, declared(Theory, input(Name/2)), Columns),
         lists:member(Column, Columns),
@@ -54,10 +56,10 @@ column_code(Column, Item) :-
     ;   builtins:builtin(Asked, pure),        % a column called `length`, and the length of a list
         Item = (Head :- is_list(Row), !, builtins:Asked)
     ;   Item = (Head :- (   var(Row), '$any row'(Lacking), \+ Other
-                        ->  throw(error(empty_cell(Column), _))
+                        ->  system:throw(error(empty_cell(Column), _))
                         ;   Found
                         *-> Match
-                        ;   nonvar(Row), throw(error(empty_cell(Column), _))
+                        ;   nonvar(Row), system:throw(error(empty_cell(Column), _))
                         )),
         same_value_code(Wanted, Value, Match)
     ).

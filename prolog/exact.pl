@@ -1,10 +1,14 @@
 :- module(exact,
           [ exact_is/2,                 % ?Value, +Expression
             exact_compare/3,            % +Operator, +Left, +Right
+            whole_numbers/2,            % +Term0, -Term
+            constants_evaluated/2,      % +Expression0, -Expression
             impure/1,                   % +Function
             decimal/2                   % +Float, -Rational
           ]).
 :- use_module(dates, [date_add/3, day_number/2, periods_between/4]).
+:- autoload(library(apply), [maplist/3]).
+:- autoload(library(terms), [mapsubterms/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Exact decimal arithmetic
@@ -13,6 +17,9 @@ Numbers rest as Prolog's integers and floats, but a float stands for the decimal
 0.1 is one tenth. An expression is evaluated over the rationals and rounded once, at the end. The
 result has the type that is/2 would give it, so `4 / 2` is 2 and `0.5 * 4` is 2.0.
 A date is a value too: it compares with other dates, but it is not a number.
+
+A theory with columns sets the flag `mlrules_columns`, because its values come from people. Then
+12.0 is 12 wherever it is read or computed, and the text `e` or `inf` in a cell is not a number.
 */
 
 %!  exact_is(?Value, +Expression) is semidet.
@@ -21,9 +28,42 @@ A date is a value too: it compares with other dates, but it is not a number.
 
 exact_is(Value, Expression) :-
     evaluate(Expression, Exact, Type),
-    (   Type == float
+    (   Type == float,
+        \+ ( integer(Exact), current_prolog_flag(mlrules_columns, true) )
     ->  Value is float(Exact)
     ;   Value = Exact
+    ).
+
+%!  whole_numbers(+Term0, -Term) is det.
+%
+%   Term has 12 for each 12.0 in Term0, if the theory has columns.
+
+whole_numbers(Term0, Term) :-
+    (   current_prolog_flag(mlrules_columns, true)
+    ->  mapsubterms(whole_number, Term0, Term)
+    ;   Term = Term0
+    ).
+
+whole_number(Float, Integer) :-
+    float(Float),
+    abs(Float) < 1<<53,
+    Integer is truncate(Float),
+    Integer =:= Float.
+
+%!  constants_evaluated(+Expression0, -Expression) is det.
+%
+%   Expression has the values of the constants, such as `pi`, that are written in Expression0.
+
+constants_evaluated(Expression0, Expression) :-
+    (   atom(Expression0),
+        memberchk(Expression0, [pi, e, inf, nan, epsilon])
+    ->  Expression is Expression0
+    ;   compound(Expression0),
+        current_arithmetic_function(Expression0)
+    ->  Expression0 =.. [Name|Arguments0],
+        maplist(constants_evaluated, Arguments0, Arguments),
+        Expression =.. [Name|Arguments]
+    ;   Expression = Expression0
     ).
 
 %!  exact_compare(+Operator, +Left, +Right) is semidet.
@@ -177,12 +217,9 @@ native(Expression, Native) :-
     Expression =.. [Name|Arguments],
     maplist(exact_is, Values, Arguments),
     Native =.. [Name|Values].
-native([Code], Code) :-
-    integer(Code),
-    !.
 native(Constant, Constant) :-
-    atom(Constant),
-    current_arithmetic_function(Constant),
+    ( Constant = [_] ; atom(Constant), current_arithmetic_function(Constant) ),
+    ( impure(Constant) ; \+ current_prolog_flag(mlrules_columns, true) ),
     !.
 native(Other, _) :-
     throw(error(type_error(number, Other), _)).

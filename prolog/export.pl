@@ -31,6 +31,8 @@ program(Case, Theory, Clauses) :-
 own_item(Theory, directive(Goal), []) :-
     declared(Theory, directive(Goal)),
     Goal = use_module(_).
+own_item(_, directive(create_prolog_flag(mlrules_columns, true, [])), []) :-
+    current_prolog_flag(mlrules_columns, true).
 own_item(Theory, Item, Names) :-
     defined(Theory, Head, Storage),
     (   predicate_property(system:Head, iso),

@@ -7,13 +7,15 @@
             extended/3,                 % +Closure, +Arguments, -Goal
             keys_value/3,               % +Goal, -Keys, -Value
             with_value/3,               % +Goal0, ?Value, -Goal
+            negation/2,                 % @Goal, -Negated
             has_cut/1,                  % @Goal
             conditional/5,              % @Goal, -Arrow, -Test, -Then, -Else
             conjunction/2,              % +Goals, -Conjunction
             conjuncts/2                 % @Conjunction, -Goals
           ]).
 :- use_module(builtins, [builtin/2]).
-:- use_module(store, [declared/2, defined/3, stored_rule/2]).
+:- use_module(store, [declared/2, declared_for/3, defined/3, stored_rule/2]).
+:- use_module(variables, [shared/3]).
 
 :- meta_predicate map_subgoals(2, +, +, -).
 
@@ -82,6 +84,14 @@ normal_form(Theory, Goal0, Goal) :-
 
 respelled(not(Goal), _, \+ Goal).
 respelled('|'(A, B), _, (A ; B)).
+respelled((Goal, Rest0), Theory, Reordered) :-
+    compound(Goal),
+    declared_for(Theory, first, Goal),
+    keys_value(Goal, Keys, _),
+    term_variables(Keys, Open),
+    conjuncts(Rest0, Later0),
+    key_lookup(Later0, Theory, Open, Lookup, Later),
+    conjunction([Lookup, Goal|Later], Reordered).
 respelled(_^Goal, _, call(Goal)).
 respelled(Module:Goal, Theory, call(Goal)) :-
     atom(Module),
@@ -115,6 +125,20 @@ respelled(Call, _, Goal) :-
         Goal = Closure
     ;   extended(Closure, Arguments, Extended),
         Goal = call(Extended)
+    ).
+
+%   key_lookup(+Goals0, +Theory, +Keys, -Lookup, -Goals): a default rule cannot list its keys, so
+%   a later fact that names one goes first, past goals that do not mind.
+
+key_lookup([Goal|Goals0], Theory, Keys, Lookup, Goals) :-
+    goal_kind(Theory, Goal, Kind),
+    (   Kind == facts,
+        \+ declared_for(Theory, input, Goal),
+        shared(Keys, Goal, [_|_])
+    ->  Lookup-Goals = Goal-Goals0
+    ;   ( memberchk(Kind, [facts, arithmetic]) ; Kind == rules, declared_for(Theory, first, Goal) )
+    ->  Goals = [Goal|Others],
+        key_lookup(Goals0, Theory, Keys, Lookup, Others)
     ).
 
 %   aggregate_inside(+Term0, -Template, -Each, ?Total, -Term): Term has Total in the place of the
@@ -219,6 +243,12 @@ marked_goal(Mark, Closure, Goal) :-
     ;   length(Arguments, Mark),
         Goal =.. [call, Closure|Arguments]
     ).
+
+%!  negation(@Goal, -Negated) is semidet.
+
+negation(Goal, _) :- var(Goal), !, fail.
+negation(\+ Goal, Goal).
+negation(forall(Each, Test), (Each, \+ Test)).
 
 %!  has_cut(@Goal) is semidet.
 %

@@ -2,6 +2,7 @@
           [ load/2,                     % +Theory, +Items
             unload/3                    % +Theory, +Clauses, -Count
           ]).
+:- use_module(exact, [whole_numbers/2]).
 :- use_module(program, [prepare/3]).
 :- use_module(store).
 :- use_module(translate, [query_code/4]).
@@ -17,7 +18,7 @@ The place of a rule is also its id.
 
 %!  load(+Theory, +Items) is det.
 %
-%   Add Items, which are pairs Place-Item. After an error the host starts the theory afresh.
+%   Add Items, which are pairs Place-Item. The host sees to it that an error undoes them all.
 
 load(Theory, Items) :-
     enter_case(Theory, []),
@@ -50,8 +51,13 @@ item(learned(Head, Body, Seal), _, Theory, _) :-
     declare(Theory, learned(Head, Body, Seal)).
 item(operational(Criterion), _, Theory, _) :-
     declare(Theory, operational(Criterion)).
-item(input(Column), _, Theory, _) :-
-    declare(Theory, input(Column/2)).
+item(input(Column, Type), _, Theory, _) :-
+    declare(Theory, input(Column/2)),
+    declare(Theory, type(Column, Type)).
+item(blank(Rows), _, Theory, _) :-
+    forall(member(Row, Rows), declare(Theory, blank(Row))).
+item(fixed(Indicator), _, Theory, _) :-
+    declare(Theory, fixed(Indicator)).
 item(first(Indicator), _, Theory, _) :-
     declare(Theory, first(Indicator)).
 item(python(Name/Arity, Inputs), _, Theory, _) :-
@@ -80,7 +86,8 @@ fact(Case, Theory, Fact, Place) :-
     ).
 
 read_facts(In, First, Theory, Case) :-
-    read_term(In, Fact, [double_quotes(atom), module(loading)]),
+    read_term(In, Read, [double_quotes(atom), module(loading)]),
+    whole_numbers(Read, Fact),
     (   Fact == end_of_file
     ->  true
     ;   line_count(In, Line),
@@ -112,6 +119,9 @@ directive('$export'(Goal), Theory) :-
     ;   declare(Theory, directive(Goal))
     ).
 directive(discontiguous(_), _).
+directive(create_prolog_flag(mlrules_columns, true, []), _) :-
+    create_prolog_flag(mlrules_columns, true, []).
+directive(redefine_system_predicate(_), _).
 directive(multifile(_), _).
 directive(meta_predicate(_), _).
 directive(style_check(_), _).

@@ -63,7 +63,7 @@ question(Theory, Mode-Name/Arity, question(Key, Mode, Goal, Value, Record, Code)
     (   defined(Theory, Goal, rules)
     ->  renamed('$proof', Goal, [Record], Code)
     ;   defined(Theory, Goal, _)
-    ->  Code = throw(error(empty_cell(Name), _))
+    ->  Code = system:throw(error(empty_cell(Name), _))
     ;   throw(error(undefined(Name/Arity), _))
     ).
 
@@ -96,6 +96,11 @@ replies([Question|Questions], Theory, Key, [Known, Result|Reply], Tail, Ids) :-
     ),
     (   Outcome = known(Result, Records)
     ->  Known = 1,
+        (   ground(Result)
+        ->  true
+        ;   arg(3, Question, Goal),
+            throw(error(instantiation_error, at(query, Goal)))
+        ),
         all_fired(Records, Theory, Ids, Rest)
     ;   Outcome = unknown(Result),
         Known-Rest = 0-Ids

@@ -1,19 +1,26 @@
 :- module(prelude,
           [ exact_sum/2,                % +Numbers, -Sum
+            extreme_of/3,               % +Which, +Numbers, -Extreme
             aggregated/3,               % +Template, +Rows, -Result
             as_atoms/2,                 % :Goal, +Outputs
             has_part/5,                 % +Text, ?Before, ?After, +Part, +How
             same_value/2,               % ?X, ?Y
             each_key/3,                 % :Rules, :Rows, ?Keys
+            with_trie/2,                % -Trie, :Goal
             formatted/3,                % +Sink, +Format, +Arguments
             guarded_catch/3,            % :Goal, ?Catcher, :Recovery
             guarded_throw/1             % +Ball
           ]).
-:- use_module(exact, [exact_is/2, exact_compare/3]).
+:- use_module(exact, [exact_is/2, exact_compare/3, impure/1]).
+:- autoload(library(apply), [foldl/4, maplist/2, maplist/3]).
+:- autoload(library(error), [must_be/2]).
+:- autoload(library(lists), [member/2, same_length/2]).
+:- autoload(library(occurs), [sub_term/2]).
 
 :- meta_predicate
     as_atoms(0, +),
     each_key(0, 1, ?),
+    with_trie(-, 0),
     guarded_catch(0, ?, 0).
 
 /** <module> Built-ins that differ from SWI-Prolog's
@@ -36,6 +43,16 @@ plus_all([Number|Numbers], Sum0, Sum) :-
     ;   Sum1 = Sum0+Number
     ),
     plus_all(Numbers, Sum1, Sum).
+
+%!  extreme_of(+Which, +Numbers, -Extreme) is semidet.
+%
+%   Which is `max` or `min`.
+
+extreme_of(Which, Numbers, Extreme) :-
+    must_be(list, Numbers),
+    Row =.. [Which, Number],
+    findall(Row, member(Number, Numbers), Rows),
+    aggregated(Row, Rows, Extreme).
 
 %!  aggregated(+Template, +Rows, -Result) is semidet.
 %
@@ -144,14 +161,15 @@ same_value(X, Y) :-
 %   Rules run here without their order, so an error that the order prevents must not count.
 
 each_key(Rules, Rows, Keys) :-
-    trie_new(Seen),
+    with_trie(Seen, ( key(Rules, Rows, Keys), trie_insert(Seen, Keys) )).
+
+key(Rules, Rows, Keys) :-
     (   catch(Rules, error(evaluation_error(_), _), fail),
         row_key(Keys, Rows),
-        must_be(ground, Keys)
+        ( ground(Keys) -> true ; throw(error(open_keys(Keys), _)) )
     ;   row_key(Keys, Rows),
         ground(Keys)
-    ),
-    trie_insert(Seen, Keys).
+    ).
 
 row_key([Key|_], Rows) :-
     (   var(Key)
@@ -159,15 +177,23 @@ row_key([Key|_], Rows) :-
     ;   true
     ).
 
+%!  with_trie(-Trie, :Goal) is nondet.
+%
+%   Run Goal with a new Trie, and free it afterwards: garbage collection would take far too long to.
+
+with_trie(Trie, Goal) :-
+    setup_call_cleanup(trie_new(Trie), Goal, trie_destroy(Trie)).
+
 %!  formatted(+Sink, +Format, +Arguments) is semidet.
 %
-%   format/3 into a term, without the directives that call goals.
+%   format/3 into a term, without the directives that call goals or the functions that are impure.
 
 formatted(Sink, Format, Arguments) :-
     must_be(nonvar, Sink),
     text_to_string(Format, String),
     string_codes(String, Codes),
     (   harmless(Codes),
+        \+ ( sub_term(Function, Arguments), nonvar(Function), impure(Function) ),
         text_sink(Sink, Native)
     ->  format(Native, String, Arguments)
     ;   current_prolog_flag(mlrules_pure, true)
@@ -213,10 +239,15 @@ uncatchable(undefined(_)).
 
 %!  guarded_throw(+Ball).
 %
-%   throw/1, except for the balls with which SWI-Prolog aborts or halts.
+%   throw/1, except for the balls with which SWI-Prolog aborts or halts, and our own signals.
 
 guarded_throw(Ball) :-
     (   ( Ball == '$aborted' ; subsumes_term(unwind(_), Ball) )
     ->  throw(error(forbidden(abort/0), _))
+    ;   subsumes_term(error(_, _), Ball),
+        arg(1, Ball, Formal),
+        nonvar(Formal),
+        ( uncatchable(Formal) ; Formal = unknown(_) )
+    ->  throw(error(thrown(Ball), _))
     ;   throw(Ball)
     ).

@@ -130,7 +130,8 @@ recorder_code(Context, Head, Record, Recorder, Item) :-
         (   Item = dynamic(Tabled)
         ;   Item = table(Tabled)
         ;   Record = '$tabled'(Answer),
-            Item = (Recorder :- program:ordered(Theory:Tabled, Head), copy_term(Head, Answer))
+            Item = (Recorder :- program:ordered(Theory:Tabled, Head),
+                                system:copy_term(Head, Answer))
         ;   recording_clause(Context.put(group, Group), Head, Own, Code),
             Item = (Tabled :- Code, proof:justify(Head, Own))
         )
@@ -196,7 +197,7 @@ step_code(leaf(Goal), Context, Code) :-
 step_code(derived(Goal, Record), Context, Code) :-
     (   in_group(Context, Goal)
     ->  renamed('$justifying', Goal, [], Tabled),
-        Code = (Tabled, copy_term('$tabled'(Goal), Record))
+        Code = (Tabled, system:copy_term('$tabled'(Goal), Record))
     ;   renamed('$proof', Goal, [Record], Call),
         call_code(Call, Code)
     ).
@@ -223,6 +224,7 @@ justify(Answer, Record) :-
     ).
 
 no_justifications :-
+    forall(nb_current(justified, Old1-Old2), ( trie_destroy(Old1), trie_destroy(Old2) )),
     trie_new(Answers),
     trie_new(Records),
     nb_setval(justified, Answers-Records).

@@ -4,7 +4,6 @@
 :- use_module(names, [variable_names/4]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(terms), [mapsubterms/3]).
-:- autoload(library(prolog_xref), [xref_public_list/3]).
 
 /** <module> Prolog files, read by SWI-Prolog's own reader
 
@@ -82,7 +81,10 @@ reading_directive(set_prolog_flag(double_quotes, Value), Scratch, drop) :-
 reading_directive(use_module(library(Library)), Scratch, keep) :-
     Options = [file_type(prolog), access(read), file_errors(fail)],
     (   absolute_file_name(library(Library), File, Options),
-        xref_public_list(File, File, [exports(Exports), silent(true)])
+        current_prolog_flag(home, Home),
+        absolute_file_name(Home, Inside),
+        sub_atom(File, 0, _, _, Inside),
+        setup_call_cleanup(open(File, read, In), exports(In, Exports), close(In))
     ->  operators(Exports, Scratch)
     ;   true
     ).
@@ -93,6 +95,13 @@ reading_directive(Directive, _, include(Files)) :-
                               use_module(Files), use_module(Files, _)]),
         Files \= library(_)
     ).
+
+%   Only the header of one of SWI-Prolog's own libraries is read: loading it would run code.
+
+exports(In, Exports) :-
+    between(1, 3, _),
+    catch(read_term(In, (:- module(_, Exports)), []), error(syntax_error(_), _), fail),
+    !.
 
 operators(Exports, Scratch) :-
     forall(member(op(Priority, Type, Name), Exports),

@@ -39,6 +39,8 @@ request(load(Items), Theory, []) :-
     ->  load_service(kleene)
     ;   true
     ).
+request(atomically(Request), Theory, Reply) :-
+    transaction(request(Request, Theory, Reply)).
 request(unload(Clauses), Theory, [Count]) :-
     unload(Theory, Clauses, Count).
 request(open_stream(Number, Case, Given-Given, Goal, Row), Theory, []) :-

@@ -50,6 +50,7 @@ serve_theory(Theory, Trusted, Memory) :-
     Half is Memory//2,
     set_prolog_flag(stack_limit, Half),
     set_prolog_flag(table_space, Memory),
+    create_prolog_flag(mlrules_columns, false, []),
     (   Trusted == true
     ->  create_prolog_flag(mlrules_pure, false, []),
         declare(Theory, trusted)

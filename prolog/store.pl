@@ -16,6 +16,7 @@
             fact_place/3,               % +Theory, +Fact, -Place
             place_fact/3,               % +Theory, +Fact, +Place
             most_general/2,             % +Goal, -Head
+            tables_changed/1,           % +Theory
             changed/2                   % +Theory, +What
           ]).
 :- use_module(builtins, [reserved/1]).
@@ -39,7 +40,13 @@ Names that start with `$` are ours.
 %   Run Goal with a new, empty Theory, and leave nothing of it behind.
 
 with_theory(Theory, Goal) :-
-    in_temporary_module(Theory, store:initialise(Theory), call_cleanup(Goal, abolish_all_tables)).
+    in_temporary_module(Theory, store:initialise(Theory), call_cleanup(Goal, store:free(Theory))).
+
+:- public initialise/1, free/1.
+
+free(Theory) :-
+    abolish_all_tables,
+    forall(Theory:'$places'(Places), trie_destroy(Places)).
 
 initialise(Theory) :-
     set_module(Theory:base(system)),
@@ -290,6 +297,10 @@ withdraw_all([Entry|Added], Theory) :-
     ;   erase(Entry)
     ),
     withdraw_all(Added, Theory).
+
+%!  tables_changed(+Theory) is det.
+%
+%   Note that the facts have changed, if any table could rest on them.
 
 tables_changed(Theory) :-
     (   Theory:'$group'(_, _)

@@ -8,8 +8,8 @@
             in_group/2,                 % +Context, @Goal
             late_goal/3                 % +Theory, +Goal0, -Goal
           ]).
-:- use_module(builtins, [comparison/4, replacement/2]).
-:- use_module(exact, []).
+:- use_module(builtins, [replacement/2]).
+:- use_module(exact, [constants_evaluated/2]).
 :- use_module(fast_arithmetic, [natively_exact/2]).
 :- use_module(goals).
 :- use_module(store, [declared/2, declared_for/3, defined/3]).
@@ -42,7 +42,7 @@ running(Theory, Where, context{theory:Theory, where:Where, group:[], target:engi
 query_code(Theory, Where, Goal, Theory:Code) :-
     (   declared(Theory, input(_))
     ->  two_valued_code(Theory, Where, Goal, Fast),
-        Code = catch(Fast, error(empty_cell(_), _), kleene:certain(Theory, Goal, _))
+        Code = system:catch(Theory:Fast, error(empty_cell(_), _), kleene:certain(Theory, Goal, _))
     ;   nonvar(Goal),
         defined(Theory, Goal, Storage),
         Storage \== python
@@ -109,10 +109,12 @@ code(meta(Spec), Context, Goal, Code) :-
 code(pure, Context, Goal, Code) :-
     library_code(Context, Goal, Goal, Code).
 code(arithmetic, Context, Goal, Code) :-
-    (   comparison(Goal, Operator, Left, Right)
-    ->  Exact = exact:exact_compare(Operator, Left, Right)
-    ;   Goal = (Value is Expression),
-        Exact = exact:exact_is(Value, Expression)
+    Goal =.. [Operator, Left0, Right0],
+    constants_evaluated(Right0, Right),
+    (   Operator == (is)
+    ->  Exact = exact:exact_is(Left0, Right)
+    ;   constants_evaluated(Left0, Left),
+        Exact = exact:exact_compare(Operator, Left, Right)
     ),
     located(Context, Goal, Exact, Slow),
     (   Context.target == engine,
@@ -131,9 +133,6 @@ code(foreign, Context, Goal, Code) :-
     ->  Code = Goal
     ;   Code = translate:foreign(Context.theory, Context.where, Goal)
     ).
-
-negation(\+ Goal, Goal).
-negation(forall(Each, Test), (Each, \+ Test)).
 
 %!  call_code(+Call, -Code) is det.
 %

@@ -2,6 +2,7 @@
           [ send/2,                     % +Status, +Terms
             receive/1                   % -Term
           ]).
+:- use_module(exact, [whole_numbers/2]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> The worker's side of the wire format
@@ -17,7 +18,11 @@ prefix order, so that neither side recurses on the C stack. In it
 %!  receive(-Term) is det.
 
 receive(Term) :-
-    read_term(requests, Term, [double_quotes(atom), module(wire)]).
+    read_term(requests, Read, [double_quotes(atom), module(wire)]),
+    (   Read = decide(_, _, _)            % the host has done it, on the path that must be quickest
+    ->  Term = Read
+    ;   whole_numbers(Read, Term)
+    ).
 
 %!  send(+Status, +Terms) is det.
 

@@ -1,8 +1,11 @@
 """Options that several commands share, and how commands speak."""
 
+from pathlib import Path
+
 import click
 
 from mlrules.engine.session import MEMORY, TIMEOUT
+from mlrules.language.errors import Error
 from mlrules.language.files import write_atomically
 
 case = click.option("--case", metavar="NAME", help="The case whose facts hold.")
@@ -23,3 +26,8 @@ def deliver(text: str, path: str | None) -> None:
         write_atomically(path, text.encode())
     else:
         click.echo(text, nl=False)
+
+
+def keep_input(source: str, output: str | None) -> None:
+    if output and Path(output).resolve() == Path(source).resolve():
+        raise Error(f"-o would overwrite {source}, the input", "name another file")

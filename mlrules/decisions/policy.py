@@ -29,10 +29,10 @@ class Policy:
         memory: int = MEMORY,
         trusted: bool = False,
     ) -> None:
-        self._session = Session(theory, timeout, memory, trusted)
+        self._session = Session(theory, timeout, memory, trusted, has_columns=True)
         targets = _targets(theory)
         columns, relations = self._session.change([wire.request(wire.encode(targets))])
-        self._schema = Schema(self._session.inputs, columns, {each.args for each in relations})
+        self._schema = Schema(theory, self._session.inputs, columns, {r.args for r in relations})
         self._names = [name for name, _ in theory.targets]
         self._rules: dict[int, Clause] = {}
         self._settings = theory, timeout, memory, trusted

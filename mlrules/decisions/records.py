@@ -1,7 +1,7 @@
 """A record and its related facts, as the facts and the holes that prolog/policy.pl takes."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from difflib import get_close_matches
 from functools import lru_cache
@@ -9,6 +9,7 @@ from json.encoder import encode_basestring
 from typing import Any
 
 from mlrules.engine import wire
+from mlrules.engine.rows import table
 from mlrules.language.errors import InputError, suggest
 from mlrules.language.inputs import Inputs, plain_cell
 from mlrules.language.parser import parse
@@ -16,7 +17,7 @@ from mlrules.language.statements import Clause, expand
 from mlrules.language.terms import Term, Value, Var, indicator
 from mlrules.language.theory import Theory
 
-KEY_FIELD = "id"
+_KEY_FIELDS = ("id", "ID", "Id")
 DEFAULT_KEY = "record"
 
 Related = Mapping[str, Iterable[Any]] | str | Theory
@@ -25,11 +26,17 @@ Related = Mapping[str, Iterable[Any]] | str | Theory
 class Schema:
     """What a policy takes: typed `inputs`, untyped `columns`, and `relations` by name and arity."""
 
-    def __init__(self, inputs: Inputs, columns: list[str], relations: set[tuple[str, int]]) -> None:
+    def __init__(
+        self, theory: Theory, inputs: Inputs, columns: list[str], relations: set[tuple[str, int]]
+    ) -> None:
         self._readers = dict.fromkeys(columns, plain_cell) | {n: c.cell for n, c in inputs.items()}
         self._openings = {name: wire.encode(Term(name))[:-1] for name in self._readers}
         self._expected = [] if inputs else list(self._readers)  # Prolog sees an absent input itself
         self._inputs, self._relations = inputs, relations
+        self._stored: dict[str, set[str]] = {}  # for each key, the cells that the theory fills
+        for fact in theory.clauses:
+            if indicator(fact.head)[0] in self._readers and indicator(fact.head)[1] == 2:
+                self._stored.setdefault(repr(fact.head.args[0]), set()).add(fact.head.name)
         self._column_for = lru_cache(maxsize=4096)(self._respelled)
 
     def question(self, record: Mapping[str, Any], related: Related | None) -> tuple[Value, str]:
@@ -38,10 +45,13 @@ class Schema:
             if not hasattr(record, "items"):
                 raise InputError(f"a record maps fields to values; this is {type(record).__name__}")
             record = dict(record.items())
-        key = plain_cell(record.get(KEY_FIELD))
-        key = DEFAULT_KEY if key is None else key
-        row = _text(KEY_FIELD, key)
+        key = _key(record, needed=bool(related))
+        row = _text("id", key)
         cells = self._cells(record)
+        if self._stored:
+            for name in cells.keys() & self._stored.get(repr(key), ()):
+                hint = "give the record another id, or move the theory's fact into a case"
+                raise InputError(f"the theory already has a fact for {Term(name, key)}", hint)
         facts = [
             f"{self._openings[name]}{row},{_text(name, cell)})" for name, cell in cells.items()
         ]
@@ -94,10 +104,9 @@ class Schema:
         seen = {(name, repr(key)): cell for name, cell in own.items()}
         supplied = dict.fromkeys(tables, False)
         for name, rows in tables.items():
-            if isinstance(rows, str) or not isinstance(rows, Iterable):
-                raise InputError(f"the facts for {name} must be a list of rows")
-            for row in rows:
-                cells = self._related_cells(name, row if isinstance(row, list | tuple) else [row])
+            for row in table(name, rows):
+                cells = self._related_cells(name, row)
+                _check_spelling(key, name, cells[:1] if name in self._inputs else cells)
                 if cells and cells[0] == key:
                     supplied[name] = True
                 if name in self._inputs:
@@ -116,7 +125,7 @@ class Schema:
                     facts.append(_text(name, Term(name, *cells)))
         return supplied
 
-    def _related_cells(self, name: str, row: list[Any] | tuple[Any, ...]) -> list[Value]:
+    def _related_cells(self, name: str, row: Sequence[Any]) -> list[Value]:
         if (name, len(row)) not in self._relations:
             known = (f"{other}/{arity}" for other, arity in self._relations)
             hint = suggest(f"{name}/{len(row)}", known) or "declare it with @operational"
@@ -124,6 +133,23 @@ class Schema:
         if name in self._inputs:
             return [plain_cell(row[0]), self._inputs[name].cell(row[1])]
         return [plain_cell(value) for value in row]
+
+
+def _key(record: dict[str, Any], needed: bool) -> Value:
+    for field in _KEY_FIELDS:
+        if field in record:
+            if (key := plain_cell(record[field])) is not None:
+                return key
+            if needed:
+                raise InputError(f"the record's {field} is empty, so no fact can be about it")
+    return DEFAULT_KEY
+
+
+def _check_spelling(key: Value, name: str, cells: list[Value]) -> None:
+    """An id from a URL is text, and one from a database is a number: they would never meet."""
+    for cell in cells:
+        if {type(cell), type(key)} == {int, str} and str(cell) == str(key):
+            raise InputError(f"the record's id is {key!r}, but {name} has {cell!r}", "use one type")
 
 
 def _letters(name: object) -> str:

@@ -1,5 +1,6 @@
 """`Engine`: ask a theory questions, and add to it."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
@@ -10,17 +11,18 @@ from typing import NamedTuple
 from mlrules.engine import wire
 from mlrules.engine.functions import as_predicate, input_count
 from mlrules.engine.items import load_requests
+from mlrules.engine.rows import row_requests
 from mlrules.engine.session import MEMORY, TIMEOUT, Session
+from mlrules.engine.trees import explanation_from, templates
 from mlrules.language.errors import Error, InputError, suggest
+from mlrules.language.explanations import Explanation
 from mlrules.language.parser import parse, parse_goal
 from mlrules.language.statements import Clause, expand
-from mlrules.language.terms import Term, Value
+from mlrules.language.terms import Term, Value, Var, is_term, subterms
 from mlrules.language.theory import Theory
 
 Answer = dict[str, Value]
 Goal = str | Term
-
-_ROWS_PER_REQUEST = 10_000
 
 
 class _Query(NamedTuple):
@@ -48,6 +50,7 @@ class Engine:
         theory = Theory() if theory is None else theory
         self._session = Session(theory, timeout, memory, trusted)
         self._cases = dict.fromkeys(theory.cases)
+        self._templates = templates(theory)
         self._streams = count()
 
     def ask(
@@ -73,6 +76,15 @@ class Engine:
         question = self._question(_query(goal), case, given)
         return bool(self._session.call(wire.request(f"ask({question},row,all)"))[0])
 
+    def explain(self, goal: Goal, /, *, case: str | None = None, **given: Value) -> Explanation:
+        """The proof of the first answer to `goal`, or why it has none and what would help."""
+        query = _query(goal)
+        names = ",".join(f"{wire.encode(name)}={text}" for name, text in query.variables.items())
+        question = wire.Raw(f"explain({self._question(query, case, given)},[{names}])")
+        with self._session.lock:
+            result = self._session.service("why", question)
+            return explanation_from(result, self._session.places, self._templates)
+
     def stream(self, goal: Goal, /, *, case: str | None = None, **given: Value) -> Iterator[Answer]:
         """The answers of `ask`, each found when it is asked for, within a time limit of its own."""
         query = _query(goal)
@@ -86,31 +98,11 @@ class Engine:
             self._session.change(load_requests(theory.statements, self._session.places))
             self._session.inputs = inputs
             self._cases |= dict.fromkeys(theory.cases)
+            self._templates += templates(theory)
 
     def add_facts(self, name: str, rows: Iterable[Value]) -> None:
         """Add a fact `name(a, b, ...)` for each row. A row that is a single value has one cell."""
-        if not isinstance(name, str) or isinstance(rows, str) or not isinstance(rows, Iterable):
-            raise InputError("add_facts takes a name and rows", 'as in add_facts("edge", [(1, 2)])')
-        if hasattr(rows, "itertuples"):
-            rows = rows.itertuples(index=False, name=None)
-        elif hasattr(rows, "tolist"):
-            rows = rows.tolist()
-        table = [row if isinstance(row, list | tuple) else (row,) for row in rows]
-        if len(set(map(len, table))) > 1:
-            odd = next(i for i, row in enumerate(table) if len(row) != len(table[0]))
-            raise InputError(
-                f"row {odd} of {name} has {len(table[odd])} values, not {len(table[0])}"
-            )
-        if column := self._session.inputs.get(name):
-            cells = ((*row[:-1], column.cell(row[-1])) for row in table)
-            table = [row for row in cells if row[-1] is not None]
-        batches = (
-            table[i : i + _ROWS_PER_REQUEST] for i in range(0, len(table), _ROWS_PER_REQUEST)
-        )
-        self._session.change(
-            wire.request(f"load([0-rows({wire.encode(name)},{wire.encode_rows(batch)})])")
-            for batch in batches
-        )
+        self._session.change(row_requests(name, rows, self._session.inputs))
 
     def remove(self, clauses: str | Theory) -> int:
         """Remove every global clause that is one of `clauses`, and count them. Variable names do
@@ -198,6 +190,9 @@ def _parsed_query(text: str) -> _Query:
 def _encoded_query(goal: Value) -> _Query:
     variables: dict[str, wire.Raw] = {}
     text = wire.encode(goal, variables)
-    names = [name for name in variables if not name.startswith("_")]
+    outside = Counter(t.name for t in subterms(goal) if isinstance(t, Var))
+    for aggregate in (t for t in subterms(goal) if is_term(t, "for", 2)):
+        outside.subtract(t.name for t in subterms(aggregate) if isinstance(t, Var))
+    names = [name for name in variables if not name.startswith("_") and outside[name] > 0]
     row = f"row({','.join(variables[name] for name in names)})" if names else "row"
     return _Query(text, variables, names, row)

@@ -12,14 +12,14 @@ from mlrules.language.theory import Theory
 
 
 def to_prolog(theory: Theory, case: str | None = None) -> str:
-    with Session(Theory(map(_inert, theory.statements))) as session:
+    with Session(Theory(map(inert, theory.statements))) as session:
         chosen = Raw(case_text(case, dict.fromkeys(theory.cases)))
         program = session.service("export", Term("program", chosen))
     paragraphs = groupby((clause.args for clause in program), lambda parts: indicator(parts[0]))
     return "\n".join("".join(_text(*c) + "\n" for c in clauses) for _, clauses in paragraphs)
 
 
-def _inert(statement: Value) -> Value:
+def inert(statement: Value) -> Value:
     """Exporting runs nothing: a directive that is not a declaration is only passed on."""
     match statement:
         case Declaration("directive", goal, source):

@@ -9,7 +9,7 @@ from mlrules.language.statements import Case, Clause, Declaration, Facts, Statem
 from mlrules.language.terms import Term, Value
 
 _BATCH_CHARACTERS = 200_000
-_FOR_THE_ENGINE = ("operational", "directive", "first")
+_FOR_THE_ENGINE = ("operational", "directive", "first", "fixed")
 
 
 class Places:
@@ -75,8 +75,8 @@ def _item(statement: Clause | Facts | Declaration) -> str | None:
         case Declaration("include"):
             hint = "read the theory with mlrules.load"
             raise Error("this @include has not been followed", hint, statement.source)
-        case Declaration("input", Term(_, (column, _))):
-            return encode(Term("input", column))
+        case Declaration("input", Term(_, (column, kind))):
+            return encode(Term("input", column, kind))
         case Declaration(kind, term) if kind in _FOR_THE_ENGINE:
             return encode(Term(kind, term))
     return None

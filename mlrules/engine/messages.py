@@ -69,6 +69,8 @@ def _words(formal: Value, names: Names) -> tuple[str, str]:
             return "a variable has no value yet", "put the condition that gives it a value first"
         case Term("type_error", ("evaluable", Term("/", ("date", 3)))):
             return "a date is not a number", "use date_add, days_between or years_between"
+        case Term("type_error", ("callable", int() | float() as number)):
+            return f"{number} is not a condition", "write numbers without separators, as 50000"
         case Term("type_error", ("date", culprit)):
             return f"{_shown(culprit)} is not a date", "write one as date(2016, 12, 1)"
         case Term("type_error", ("evaluable" | "number", culprit)):
@@ -90,6 +92,9 @@ def _words(formal: Value, names: Names) -> tuple[str, str]:
             return f"EBG refuses: the rule would call {predicate}, whose facts vary", ""
         case Term("refused", (reason,)):
             return f"EBG refuses: {_REFUSALS[reason][0]}", _REFUSALS[reason][1]
+        case Term("open_keys", (keys,)):
+            hint = "a default rule holds for any key, so give the keys values first"
+            return f"a @first predicate cannot list its values for the keys {_shown(keys)}", hint
         case "cyclic_answer":
             return "a term contains itself", "look for a unification such as X = f(X)"
         case Term("directive_failed", (goal,)):

@@ -19,6 +19,8 @@ TIMEOUT = 30.0
 MEMORY = 2048
 _START_SECONDS = 60
 _LOAD_SECONDS = 10
+_TRANSACTION_BYTES = 50_000  # past this, starting afresh after an error is the cheaper way back
+_COLUMNS = b"load([0-directive(create_prolog_flag(mlrules_columns, true, []))]).\n"  # see exact.pl
 
 Function = Callable[[list[Value], bool], list[list[Value]]]
 """From a goal's inputs, and whether it has an output, to the outputs of each of its answers."""
@@ -35,6 +37,7 @@ class Session:
         timeout: float | None = TIMEOUT,
         memory: int = MEMORY,
         trusted: bool = False,
+        has_columns: bool = False,
     ) -> None:
         self._worker: worker.Worker | None = None
         if not isinstance(theory, Theory):
@@ -48,7 +51,8 @@ class Session:
         self.timeout, self.memory, self.trusted = timeout or inf, memory, bool(trusted)
         self.places = Places()
         self.functions: dict[str, Function] = {}
-        self.journal = list(load_requests(theory.statements, self.places))
+        self.journal = [_COLUMNS] if has_columns or self.inputs else []
+        self.journal += load_requests(theory.statements, self.places)
         self.lock = threading.RLock()
         self.abandoned: list[bytes] = []  # clean-ups from finalizers, which must not call
         self._busy = self._closed = False
@@ -73,13 +77,16 @@ class Session:
     def change(self, requests: Iterable[bytes]) -> list[Value]:
         """Apply all of `requests` or, after any error, none. Returns the last one's reply."""
         requests, reply = list(requests), []
+        is_small = len(requests) == 1 and len(requests[0]) < _TRANSACTION_BYTES
         with self.lock:
             try:
                 for request in requests:
-                    reply = self.call(request, max(self.timeout, _LOAD_SECONDS))
+                    sent = b"atomically(%s).\n" % request[:-2] if is_small else request
+                    reply = self.call(sent, max(self.timeout, _LOAD_SECONDS))
                 self.journal += requests
-            except BaseException:
-                if not self._busy:
+            except BaseException as error:
+                rolled_back = is_small and type(error) is Error
+                if not (rolled_back or self._busy):
                     self._drop_worker()
                 raise
         return reply
@@ -108,7 +115,7 @@ class Session:
             raise Error("this engine is closed", "make a new one")
         self._drop_worker()
         self._worker = worker.acquire()
-        self._worker.reusable = not self.trusted and sum(map(len, self.journal)) < 2_000_000
+        self._worker.reusable = not self.trusted
         try:
             opening = wire.encode(Term("open", self.trusted, self.memory * 2**20))
             self._exchange(wire.request(opening), _START_SECONDS)
@@ -145,9 +152,10 @@ class Session:
         answer = b"failed.\n"
         self._busy = True
         try:
+            results = self.functions[name](list(given), bool(output))
             if monotonic() > deadline:
                 raise worker.Overdue
-            answer = wire.request(wire.encode(self.functions[name](list(given), bool(output))))
+            answer = wire.request(wire.encode(results))
         finally:
             self._busy = False
             process.send(answer)
@@ -160,7 +168,10 @@ class Session:
                 self._worker.reusable = False
             return worker.out_of_memory(self.memory)
         where, goal = place.args if place else (None, None)
-        return error_from(formal, goal, self.places.source(where), self._names)
+        try:
+            return error_from(formal, goal, self.places.source(where), self._names)
+        except (TypeError, LookupError, ValueError):  # a theory's own ball that looks like ours
+            return error_from(Term("thrown", formal), None, None, self._names)
 
     def _names(self) -> list[tuple[str, int]]:
         own, builtins = self._exchange(b"names.\n", _LOAD_SECONDS)
@@ -175,7 +186,7 @@ def _is_fatal(ball: Value) -> bool:
 def _unlock_all() -> None:
     """A thread that held a lock does not exist in a forked child."""
     for session in _sessions:
-        session.lock = threading.RLock()
+        session.lock, session._busy = threading.RLock(), False
 
 
 os.register_at_fork(after_in_child=_unlock_all)

@@ -23,6 +23,7 @@ _GRACE_MS = 500
 _CHECK_MS = 50
 _SPIN_SECONDS = 150e-6
 _SPARES = 2
+_SPARE_MEGABYTES = 60
 
 _spare: list["Worker"] = []
 _running: WeakSet["Worker"] = WeakSet()
@@ -61,6 +62,7 @@ class Worker:
         self._readable.register(self._replies, select.POLLIN)
         self.alive = True
         self.reusable = True
+        self._unwatched = 0.0
         _running.add(self)
 
     def send(self, request: bytes) -> None:
@@ -76,8 +78,10 @@ class Worker:
 
     def receive(self, deadline: float, memory: int) -> bytes:
         """The next reply. Waking from sleep takes longer than a small query, so poll at first."""
-        poll = self._readable.poll
-        patience = monotonic() + _SPIN_SECONDS
+        if self._unwatched > _CHECK_MS / 1000:
+            self._watch(memory)
+        poll, start = self._readable.poll, monotonic()
+        patience = start + _SPIN_SECONDS
         while not poll(0):
             if monotonic() > patience:
                 self._wait(deadline, memory)
@@ -93,23 +97,26 @@ class Worker:
             raise
         if not chunks[-1]:
             raise self._death()
+        self._unwatched += monotonic() - start
         return b"".join(chunks)
 
     def _wait(self, deadline: float, memory: int) -> None:
         while not self._readable.poll(max(0, min(_CHECK_MS, (deadline - monotonic()) * 1000))):
             if monotonic() >= deadline:
                 raise Overdue
-            if (used := self._megabytes()) > memory:
-                self.kill()
-                raise out_of_memory(memory)
-            self.reusable &= used < 200
+            self._watch(memory)
 
-    def _megabytes(self) -> float:
+    def _watch(self, memory: int) -> None:
+        """Look at the memory in use, as is done after every 50 ms of work."""
         import psutil
 
+        self._unwatched = 0.0
         with suppress(psutil.Error):
-            return psutil.Process(self._process.pid).memory_info().rss / 2**20
-        return 0
+            used = psutil.Process(self._process.pid).memory_info().rss / 2**20
+            self.reusable &= used < _SPARE_MEGABYTES
+            if used > memory:
+                self.kill()
+                raise out_of_memory(memory)
 
     def cancel(self) -> None:
         """Abandon the request in progress, and kill the worker unless it stops at once."""
@@ -159,6 +166,8 @@ class Worker:
 
     def release(self) -> None:
         """Close the theory, and keep the process warm for the next one if it is fit for that."""
+        if self.alive and self._unwatched > _CHECK_MS / 1000:
+            self._watch(sys.maxsize)
         if self.reusable and len(_spare) < _SPARES and self.is_idle():
             with suppress(Error):
                 self.send(b"close.\n")

@@ -48,6 +48,7 @@ FORMS = {
     "target": _Form(_is_target, "approve/1, rate/2, all reason/2", is_list=True),
     "first": _Form(lambda term: is_indicator(term) and term.args[1] > 0, "rate/2", is_list=True),
     "input": _Form(is_input, f"score: 300..850, job: one_of([a, b]), pay: {PLAIN}", is_list=True),
+    "fixed": _Form(is_indicator, "age/2", is_list=True),
     "expect": _Form(_is_expectation, "rate(ann) = 0.03"),
     "operational": _Form(_is_criterion, "volume/2, density/2", is_list=True),
     "positive": _Form(is_goal, "safe_to_stack(box, table)"),

@@ -107,7 +107,8 @@ def _failed_conditions(step: Step) -> Iterator[Step]:
         for condition in step.children:
             if not condition.holds:
                 yield from _failed_conditions(condition)
-    elif step.kind == "failed" and step.children:
-        yield from _failed_conditions(step.children[0])
+    elif step.kind in ("failed", "unknown") and step.children:
+        nearest = next((c for c in step.children if c.holds is step.holds), step.children[0])
+        yield from _failed_conditions(nearest)
     elif step.kind != "repeated":
         yield step

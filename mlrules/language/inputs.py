@@ -210,7 +210,7 @@ class Inputs(dict[str, Column]):
         cells = [(self[goal.name], goal.args[1]) for goal in goals if self._is_cell(goal)]
         for column, value in cells:
             for constant in [value] if not isinstance(value, Var) else _compared(value, goals):
-                if isinstance(constant, str):
+                if isinstance(constant, str) or (column.kind == "text" and type(constant) is int):
                     column.check(constant, source)
 
     def _is_cell(self, goal: Value) -> bool:

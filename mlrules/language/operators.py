@@ -10,7 +10,6 @@ from mlrules.language.syntax import INFIX, PREFIX, RULES_INFIX, RULES_PREFIX, Op
 from mlrules.language.terms import Term, Value, Var, is_variable_name
 from mlrules.language.tokens import Slip
 
-_DATE_HINT = "write a date as date(2016, 12, 1); for arithmetic, put spaces around the operators"
 _OTHER_LANGUAGES = {
     "!": "write X \\= Y for different terms, or X =\\= Y for different numbers",
     "&": "join conditions with `and` or a comma",
@@ -19,6 +18,8 @@ _OTHER_LANGUAGES = {
     "<-": "write a rule as: head if conditions.",
     ".": "a full stop needs a space or a new line after it",
     "/*": "this comment is never closed with */",
+    "//": "a comment starts with %",
+    "如果": "write `if`; the keywords are if, and, or, not, then and else",
     "#": "a comment starts with %",
     "@": "is a full stop missing before this declaration?",
     **dict.fromkeys("∧∨¬→←", "logic symbols belong inside @textbook { ... }"),
@@ -79,7 +80,10 @@ def _value(item: Item) -> Value:
         case "CODES":
             return [ord(character) for character in tokens.unquote(item)]
         case "DATE":
-            raise Slip(item, f"{item} is arithmetic, not a date", _DATE_HINT)
+            parts = [str(int(part)) for part in item.replace("/", "-").split("-")]
+            date = f"date({', '.join(parts) if len(parts[0]) == 4 else 'Year, Month, Day'})"
+            hint = f"write a date as {date}; for arithmetic, put spaces around the operators"
+            raise Slip(item, f"{item} is arithmetic, not a date", hint)
         case "COMMA" | "BAR":
             raise Slip(item, f"a term is missing before this `{item}`")
     return str(item)
@@ -141,6 +145,8 @@ class _Shunter:
             operator, arity, token = self.operators.pop()
             args, priorities = zip(*self.operands[-arity:], strict=True)
             if priorities[-1] > operator.right or (arity == 2 and priorities[0] > operator.left):
+                if isinstance(args[-1], Term) and args[-1].name == "=>":
+                    raise Slip(token, "a condition here has `=>`", "write >= for at least")
                 raise Slip(
                     token,
                     f"it is not clear what this `{token}` applies to",

@@ -118,4 +118,9 @@ def _diagnose(unexpected: UnexpectedInput, text: str) -> tuple[int, str, str]:
         return offset, f"`{found[0]}` comes too early", f"a closing {closer} is missing before it"
     if found[0] in ")]}）":
         return offset, f"`{found[0]}` has nothing to close", "is a full stop or a bracket missing?"
+    if found[0] in "∀∃":
+        return offset, f"`{found[0]}` is not needed", "every variable of a rule is for all values"
+    if accepted & {"WORD", "IMPLIES"}:
+        hint = "a rule has one positive conclusion, and arithmetic is written *(v,d,w)"
+        return offset, f"`{found}` cannot stand here in textbook notation", hint
     return offset, f"`{found}` cannot stand here", "put quotes around text with unusual characters"

@@ -43,7 +43,11 @@ class Step:
 
     @property
     def holds(self) -> bool | None:
-        return KINDS[self.kind]
+        """None where only an empty cell stands in the way. A why-not tree is shallow."""
+        if self.kind not in ("failed", "attempt"):
+            return KINDS[self.kind]
+        below = {child.holds for child in self.children}
+        return None if None in below and (self.kind == "failed" or False not in below) else False
 
     def walk(self) -> Iterator[tuple[int, "Step"]]:
         """This step and all below it, each with its depth, in reading order."""

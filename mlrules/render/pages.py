@@ -10,8 +10,8 @@ from mlrules.language.proofs import Step
 from mlrules.language.statements import Clause, Example, expand
 from mlrules.language.theory import Theory
 from mlrules.render import style, wording
+from mlrules.render.marks import MARKS
 from mlrules.render.sentences import sentences
-from mlrules.render.truth import MARKS
 from mlrules.render.wording import MAX_INDENT, Line
 
 _OPEN_LEVELS = 8

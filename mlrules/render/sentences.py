@@ -7,7 +7,7 @@ from mlrules.language.explanations import Explanation, Template
 from mlrules.language.printer import term_text
 from mlrules.language.proofs import Step
 from mlrules.language.terms import Term, Value, Var, indicator, is_term
-from mlrules.render.truth import MARKS, truth
+from mlrules.render.marks import MARKS
 
 _SLOT = re.compile(r"\{\??(\w+)\}")
 _NOT_CLAIMS = ("attempt", "omitted", "all")
@@ -49,7 +49,7 @@ class Phrasebook:
         positive, goal = _claim(step.goal)
         if not positive and step.holds is not True:
             return None
-        holds = positive and truth(step)
+        holds = positive and step.holds
         if holds is False and (denial := self._filled(False, goal)):
             return denial
         text = self._filled(True, goal)

@@ -8,8 +8,8 @@ from mlrules.language.explanations import Change, Explanation, Template
 from mlrules.language.printer import term_text
 from mlrules.language.proofs import Step
 from mlrules.language.terms import Term, Value, flatten, indicator, operands, subterms
+from mlrules.render.marks import MARKS
 from mlrules.render.sentences import Phrasebook, match
-from mlrules.render.truth import MARKS, truth
 
 TRUTH = {True: "true", False: "false", None: "unknown"}
 _FAILED_CONDITIONS = "Failed conditions"
@@ -45,7 +45,7 @@ class Line(NamedTuple):
 
     @property
     def holds(self) -> bool | None:
-        return truth(self.step)
+        return self.step.holds
 
     @property
     def mark(self) -> str:
@@ -134,7 +134,7 @@ def _changed_argument(change: Change) -> int | None:
 
 
 def _phrase(step: Step, parent: Step | None) -> str:
-    if step.kind == "failed" and truth(step) is None:
+    if step.kind == "failed" and step.holds is None:
         return f"{goal_text(step.goal)} is unknown"
     text = _PHRASES.get(step.kind, "{}").format(goal_text(step.goal))
     if step.kind == "false" and parent and (given := _suppliers(step, parent)):

@@ -1,0 +1,3 @@
+"""Whether a goal holds, in no particular language."""
+
+MARKS = {True: "✓", False: "✗", None: "?"}
