@@ -2,8 +2,10 @@
           [ answer/3,                   % +Theory, +Goal, ?Row
             answers/5                   % +Theory, +Goal, +Row, +Limit, -Values
           ]).
+:- use_module(goals, [goal_kind/3]).
 :- use_module(prelude, [with_trie/2]).
 :- use_module(shortcuts, [shortcut/2]).
+:- use_module(store, [declared_for/3]).
 :- use_module(translate, [query_code/4]).
 :- set_prolog_flag(optimise, true).
 
@@ -42,12 +44,26 @@ new_answer(Code, Seen, Row) :-
 
 answers(Theory, Goal, Row, Limit, [Count|Values]) :-
     Row =.. [_|Variables],
-    (   Limit == all
-    ->  findall(Variables, answer(Theory, Goal, Row), Rows)
-    ;   once(findnsols(Limit, Variables, answer(Theory, Goal, Row), Rows))
+    (   Limit \== all
+    ->  once(findnsols(Limit, Variables, answer(Theory, Goal, Row), Rows))
+    ;   distinct_facts(Theory, Goal, Variables, Rows)
+    ->  true
+    ;   findall(Variables, answer(Theory, Goal, Row), Rows)
     ),
     length(Rows, Count),
     concatenated(Rows, Values).
+
+%   Stored facts are seldom repeated, and sorting shows that sooner than a trie does.
+
+distinct_facts(Theory, Goal, Variables, Rows) :-
+    \+ ground(Variables),
+    goal_kind(Theory, Goal, facts),
+    \+ declared_for(Theory, input, Goal),
+    findall(Variables, Theory:Goal, Rows),
+    ground(Rows),
+    sort(Rows, Distinct),
+    length(Rows, Count),
+    length(Distinct, Count).
 
 concatenated([], []).
 concatenated([Row|Rows], Values) :-

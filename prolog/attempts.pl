@@ -11,8 +11,9 @@
 :- use_module(goals).
 :- use_module(prelude, [guarded_catch/3]).
 :- use_module(proof, [prove/3, trees/4]).
+:- use_module(runtime, [late_goal/3]).
 :- use_module(store, [declared_for/3]).
-:- use_module(translate, [late_goal/3, query_code/4]).
+:- use_module(translate, [query_code/4]).
 :- use_module(variables, [shared/3]).
 :- use_module(library(apply), [foldl/4, maplist/4]).
 :- use_module(library(lists), [append/3]).

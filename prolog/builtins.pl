@@ -1,6 +1,7 @@
 :- module(builtins,
           [ builtin/2,                  % +Goal, -Kind
             builtin_name/1,             % -Indicator
+            in_swipl/1,                 % +Indicator
             replacement/2,              % +Goal, -Code
             reserved/1,                 % +Head
             comparison/4                % ?Goal, ?Operator, ?Left, ?Right
@@ -93,6 +94,13 @@ kind(pure,
 builtin_name(Name/Arity) :-
     builtin(Goal, _),
     functor(Goal, Name, Arity).
+
+%!  in_swipl(+Indicator) is semidet.
+%
+%   True when SWI-Prolog or its library has the predicate, so that a trusted theory could call it.
+
+in_swipl(Name/Arity) :-
+    once(( current_predicate(system:Name/Arity) ; '$in_library'(Name, Arity, _) )).
 
 %!  replacement(+Goal, -Code) is semidet.
 %

@@ -1,7 +1,7 @@
 :- module(check_calls,
           [ call_finding/3              % +Theory, +Entries, -Finding
           ]).
-:- use_module(builtins, [builtin_name/1]).
+:- use_module(builtins, [builtin_name/1, in_swipl/1]).
 :- use_module(check_clauses).
 :- use_module(goals, [goal_kind/3, subgoal/3]).
 :- use_module(store).
@@ -52,7 +52,7 @@ unanswered(Theory, Defined, Columns, Goal, Problem) :-
     ;   other_arities(Defined, Goal, Problem)
     ->  true
     ;   indicator(Goal, Name/Arity),
-        (   ( current_predicate(system:Name/Arity) ; '$in_library'(Name, Arity, _) )
+        (   in_swipl(Name/Arity)
         ->  Problem = forbidden(Name, Arity)
         ;   Columns-Arity == open-2
         ->  Problem = column(Name)

@@ -5,8 +5,7 @@
 :- use_module(check_index, [candidate/4, rule_index/2]).
 :- use_module(goals, [conjuncts/2, definition/2, goal_kind/3, has_cut/1, keys_value/3]).
 :- use_module(store, [declared_for/3, defined/3, fact_place/3]).
-:- use_module(subsumption, [rule_subsumes/2]).
-:- use_module(variables, [others/3]).
+:- use_module(subsumption, [fix_locals/4, rule_subsumes/2]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
 :- use_module(library(solution_sequences), [limit/2]).
@@ -49,23 +48,6 @@ entry(Theory, Order, N, rule(Head, Body, Id, Names), entry(N, Key-Conditions, Da
     conjuncts(Body, Goals),
     fix_locals(Goals, Theory, Head, Conditions),
     Data = clause(Place, Names, Body).
-
-%   `not p(X, _)` is stronger than `not p(X, a)`, so a variable that is local to a negation or an
-%   aggregate must match only its like.
-
-fix_locals([], _, _, []).
-fix_locals([Goal|Goals], Theory, Before, [Condition|Conditions]) :-
-    goal_kind(Theory, Goal, Kind),
-    (   var(Goal)
-    ->  Condition = call(Goal)
-    ;   ( memberchk(Kind, [control(_), meta(_)]) ; Goal = (_ \= _) )
-    ->  others(Goal, Before+Goals, Locals),
-        others(Goal, Locals, Shared),
-        copy_term(Shared-Locals-Goal, Shared-Copies-Condition),
-        numbervars(Copies, 0, _, [functor_name('$local')])
-    ;   Condition = Goal
-    ),
-    fix_locals(Goals, Theory, Before+Goal, Conditions).
 
 up_to_cut(entry(N, Head-Conditions, Data), entry(N, Head-Guard, Data)) :-
     ( append(Guard, [!|_], Conditions) -> true ; Guard = Conditions ).

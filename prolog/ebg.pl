@@ -10,7 +10,7 @@
 :- use_module(regress, [enclosed_cuts/2, regress/4]).
 :- use_module(shortcuts, [seal/4]).
 :- use_module(simplify, [simplify/5]).
-:- use_module(subsumption, [rule_subsumes/2]).
+:- use_module(subsumption, [fix_locals/4, rule_subsumes/2]).
 :- use_module(support, [check_guards/3, standing_alone/4]).
 :- use_module(translate, [query_code/4]).
 :- use_module(usual_names, [argument_names/2, usual_names/4]).
@@ -24,7 +24,8 @@ Prove the example (proof.pl), generalize the proof (generalize.pl), regress the 
 (regress.pl), and simplify the conditions (simplify.pl). Each rule is then run on its own example.
 
 An example is example(Number, IsPositive, Goal, Case). A rule that has been learned is a dict with
-its head, conditions, names, example, proof and general tree, and the key of its code.
+its head, conditions (also as compared), names, example, proof and general tree, and the key of
+its code.
 */
 
 max_steps(5000).
@@ -122,7 +123,8 @@ operational_rule(Theory, Example, Node0-Names0, Rule) :-
         query_code(Theory, query, Body, Code),
         \+ \+ guarded_catch((Asked = Head, Code), error(_, _), fail)
     ->  variant_sha1(Head-Body, Key),
-        Rule = rule{head:Head, conditions:Conditions, names:Names, key:Key}
+        fix_locals(Conditions, Theory, Head, Compared),
+        Rule = rule{head:Head, conditions:Conditions, compared:Compared, names:Names, key:Key}
     ;   Ids = [Id|_],
         throw(error(refused(unguardable), at(Id, Asked)))
     ).
@@ -148,7 +150,7 @@ added(Theory, Rule, Rules0, Rules) :-
     ).
 
 redundant(Theory, General, Specific) :-
-    rule_subsumes(General.head-General.conditions, Specific.head-Specific.conditions),
+    rule_subsumes(General.head-General.compared, Specific.head-Specific.compared),
     covered(Theory, General.key, Specific.example).
 
 dropped_for(Theory, General, Specific) :-

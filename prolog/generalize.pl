@@ -6,8 +6,9 @@
           ]).
 :- use_module(goals).
 :- use_module(proof, [clause_steps/5, fact_kind/3, resolved/4, step_goal/2, steps/3, trees/4]).
+:- use_module(runtime, [late_goal/3]).
 :- use_module(store, [declared/2, declared_for/3, most_general/2, varies/2]).
-:- use_module(translate, [late_goal/3, query_code/4]).
+:- use_module(translate, [query_code/4]).
 :- use_module(variables, [among/2]).
 :- use_module(library(apply), [include/3, maplist/4]).
 :- use_module(library(lists), [append/3]).

@@ -8,8 +8,9 @@
 :- use_module(prelude, [each_key/3, guarded_catch/3, same_value/2]).
 :- use_module(program, [ensure/2, group/3, opaque/2]).
 :- use_module(proof, [steps/3]).
+:- use_module(runtime, [at/3, late_goal/3]).
 :- use_module(store, [declared_for/3]).
-:- use_module(translate, [code/3, late_goal/3, running/3]).
+:- use_module(translate, [code/3, running/3]).
 :- use_module(library(apply), [maplist/2, maplist/3, maplist/4]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(ordsets), [ord_add_element/3, ord_union/2, ord_union/3]).
@@ -62,7 +63,7 @@ note(Doubts, Doubted) :-
     nb_setarg(1, Doubted, New).
 
 goal(Goal0, Env, Steps, Doubts) :-
-    translate:at(Env.where, Goal0, late_goal(Env.theory, Goal0, Goal)),
+    at(Env.where, Goal0, late_goal(Env.theory, Goal0, Goal)),
     steps(Env.theory, Goal, Steps),
     committing(solve(Steps, Env), Doubts).
 
@@ -281,7 +282,7 @@ collecting(Spec, Goal, Env, Doubts) :-
             Marks, Arguments0, Arguments),
     Library =.. [Name|Arguments],
     ( replacement(Library, Native) -> true ; Native = Library ),
-    findall(Goal, translate:at(Env.where, Goal, builtins:Native), Solutions),
+    findall(Goal, at(Env.where, Goal, builtins:Native), Solutions),
     (   Doubted = doubts([])
     ->  member(Goal, Solutions),
         Doubts = []

@@ -11,6 +11,7 @@
           ]).
 :- use_module(goals).
 :- use_module(program, [first_code/4, group/3, opaque/2]).
+:- use_module(runtime, [at/3, late_goal/3]).
 :- use_module(store, [declared_for/3, fact_place/3]).
 :- use_module(translate).
 :- use_module(library(lists), [append/3, member/2]).
@@ -43,7 +44,7 @@ prove(Theory, Goal, Steps) :-
 :- public prove/4, justify/2.
 
 prove(Theory, Where, Goal0, Steps) :-
-    translate:at(Where, Goal0, late_goal(Theory, Goal0, Goal)),
+    at(Where, Goal0, late_goal(Theory, Goal0, Goal)),
     steps(Theory, Goal, Steps),
     running(Theory, Where, Context),
     recording(Steps, Context, Code),
@@ -129,9 +130,8 @@ recorder_code(Context, Head, Record, Recorder, Item) :-
         ( nb_current(justified, _) -> true ; no_justifications ),
         (   Item = dynamic(Tabled)
         ;   Item = table(Tabled)
-        ;   Record = '$tabled'(Answer),
-            Item = (Recorder :- program:ordered(Theory:Tabled, Head),
-                                system:copy_term(Head, Answer))
+        ;   keeping(Head, Record, Keep),
+            Item = (Recorder :- program:ordered(Theory:Tabled, Head), Keep)
         ;   recording_clause(Context.put(group, Group), Head, Own, Code),
             Item = (Tabled :- Code, proof:justify(Head, Own))
         )
@@ -197,7 +197,8 @@ step_code(leaf(Goal), Context, Code) :-
 step_code(derived(Goal, Record), Context, Code) :-
     (   in_group(Context, Goal)
     ->  renamed('$justifying', Goal, [], Tabled),
-        Code = (Tabled, system:copy_term('$tabled'(Goal), Record))
+        Code = (Tabled, Keep),
+        keeping(Goal, Record, Keep)
     ;   renamed('$proof', Goal, [Record], Call),
         call_code(Call, Code)
     ).
@@ -212,6 +213,12 @@ step_code(if(_, Arrow, Taken, Test, Then, Else), Context, (If ; ElseCode, Taken 
     recording(Then, Context, ThenCode),
     recording(Else, Context, ElseCode),
     If =.. [Arrow, TestCode, (ThenCode, Taken = then)].
+
+%   The record of a tabled goal is its answer as it is now, before any later goal binds more of it.
+
+keeping(Goal, Record, Code) :-
+    Code = (Live = Goal, ( ground(Live) -> Record = '$tabled'(Live) ; Copy )),
+    Copy = system:copy_term('$tabled'(Live), Record).
 
 %   A tabled answer keeps the first record that any table finds for it. That record rests only on
 %   answers found before it, so following records never goes round in a circle.

@@ -1,7 +1,10 @@
 :- module(subsumption,
-          [ rule_subsumes/2             % +General, +Specific
+          [ rule_subsumes/2,            % +General, +Specific
+            fix_locals/4                % +Goals, +Theory, +Head, -Conditions
           ]).
 :- use_module(bounds, [implies/2]).
+:- use_module(goals, [goal_kind/3]).
+:- use_module(variables, [others/3]).
 :- use_module(library(lists), [member/2]).
 
 /** <module> Theta-subsumption between rules, with numeric bounds
@@ -30,3 +33,23 @@ follow([Condition|Conditions], Known) :-
     ;   implies(Given, Condition)
     ),
     follow(Conditions, Known).
+
+%!  fix_locals(+Goals, +Theory, +Head, -Conditions) is det.
+%
+%   Conditions are Goals as rule_subsumes/2 should see them.
+%   `not p(X, _)` is stronger than `not p(X, a)`, so a variable that is local to a negation or an
+%   aggregate must match only its like.
+
+fix_locals([], _, _, []).
+fix_locals([Goal|Goals], Theory, Before, [Condition|Conditions]) :-
+    goal_kind(Theory, Goal, Kind),
+    (   var(Goal)
+    ->  Condition = call(Goal)
+    ;   ( memberchk(Kind, [control(_), meta(_)]) ; Goal = (_ \= _) )
+    ->  others(Goal, Before+Goals, Locals),
+        others(Goal, Locals, Shared),
+        copy_term(Shared-Locals-Goal, Shared-Copies-Condition),
+        numbervars(Copies, 0, _, [functor_name('$local')])
+    ;   Condition = Goal
+    ),
+    fix_locals(Goals, Theory, Before+Goal, Conditions).

@@ -5,13 +5,13 @@
             renamed/4,                  % +Prefix, +Goal, +Extra, -Renamed
             same_value_code/3,          % ?X, ?Y, -Code
             call_code/2,                % +Call, -Code
-            in_group/2,                 % +Context, @Goal
-            late_goal/3                 % +Theory, +Goal0, -Goal
+            in_group/2                  % +Context, @Goal
           ]).
 :- use_module(builtins, [replacement/2]).
 :- use_module(exact, [constants_evaluated/2]).
 :- use_module(fast_arithmetic, [natively_exact/2]).
 :- use_module(goals).
+:- use_module(runtime, []).
 :- use_module(store, [declared/2, declared_for/3, defined/3]).
 :- use_module(library(lists), [append/3]).
 
@@ -125,13 +125,13 @@ code(arithmetic, Context, Goal, Code) :-
     ).
 code(late, Context, Goal, Code) :-
     (   Context.target == engine
-    ->  Code = translate:run(Context.theory, Context.where, Goal)
+    ->  Code = runtime:run(Context.theory, Context.where, Goal)
     ;   Code = call(Goal)
     ).
 code(foreign, Context, Goal, Code) :-
     (   Context.target == export
     ->  Code = Goal
-    ;   Code = translate:foreign(Context.theory, Context.where, Goal)
+    ;   Code = runtime:foreign(Context.theory, Context.where, Goal)
     ).
 
 %!  call_code(+Call, -Code) is det.
@@ -208,7 +208,7 @@ closure(Extra, Context, Closure, Code) :-
         extended(Closure, Arguments, Goal),
         goal_kind(Context.theory, Goal, rules)
     ->  Code = Context.theory:Closure
-    ;   Code = translate:run(Context.theory, Context.where, Closure)
+    ;   Code = runtime:run(Context.theory, Context.where, Closure)
     ).
 closure(_, _, Argument, Argument).
 
@@ -224,80 +224,6 @@ library_code(Context, Goal, Library, Code) :-
 
 located(Context, Goal, Code, Located) :-
     (   Context.target == engine
-    ->  Located = translate:at(Context.where, Goal, Code)
+    ->  Located = runtime:at(Context.where, Goal, Code)
     ;   Located = Code
     ).
-
-                 /*******************************
-                 *    CALLED BY THE CODE        *
-                 *******************************/
-
-:- public at/3, foreign/3, run/3, run/4, run/5, run/6, run/7.
-
-at(Where, Goal, Code) :-
-    catch(Code, error(Formal, Place), relocate(Formal, Place, at(Where, Goal))).
-
-relocate(Formal, Place, Here) :-
-    (   subsumes_term(at(_, _), Place)
-    ->  throw(error(Formal, Place))
-    ;   throw(error(Formal, Here))
-    ).
-
-foreign(Theory, Where, Goal) :-
-    Here = at(Where, Goal),
-    (   \+ callable(Goal)
-    ->  throw(error(type_error(callable, Goal), Here))
-    ;   declared(Theory, trusted)
-    ->  at(Where, Goal, Theory:Goal),
-        side_effect(Theory, Goal)
-    ;   functor(Goal, Name, Arity, _),
-        (   ( current_predicate(system:Name/Arity) ; '$in_library'(Name, Arity, _) )
-        ->  throw(error(forbidden(Name/Arity), Here))
-        ;   throw(error(undefined(Name/Arity), Here))
-        )
-    ).
-
-side_effect(Theory, Goal) :-
-    (   functor(Goal, Name, _),
-        memberchk(Name, [assert, asserta, assertz, retract, retractall])
-    ->  abolish_module_tables(Theory)
-    ;   true
-    ).
-
-run(Theory, Where, Goal0) :-
-    at(Where, Goal0, late_goal(Theory, Goal0, Goal)),
-    running(Theory, Where, Context),
-    code(Context, Goal, Code),
-    call(Theory:Code).
-
-run(Theory, Where, Closure, A) :- run(Theory, Where, call(Closure, A)).
-run(Theory, Where, Closure, A, B) :- run(Theory, Where, call(Closure, A, B)).
-run(Theory, Where, Closure, A, B, C) :- run(Theory, Where, call(Closure, A, B, C)).
-run(Theory, Where, Closure, A, B, C, D) :- run(Theory, Where, call(Closure, A, B, C, D)).
-
-%!  late_goal(+Theory, +Goal0, -Goal) is semidet.
-%
-%   Goal is the normal form of Goal0 now that it is about to run, with lambda expressions applied.
-
-late_goal(Theory, Goal0, Goal) :-
-    normal_form(Theory, Goal0, Normal),
-    (   \+ goal_kind(Theory, Normal, late)
-    ->  Goal = Normal
-    ;   nonvar(Normal),
-        Normal =.. [>>, Parameters, Body|Arguments]
-    ->  applied(Parameters, Body, Arguments, Applied),
-        late_goal(Theory, Applied, Goal)
-    ;   compound(Normal), arg(1, Normal, Closure), number(Closure)
-    ->  throw(error(type_error(callable, Closure), _))
-    ;   throw(error(instantiation_error, _))
-    ).
-
-applied(Parameters0, Body0, Arguments, Goal) :-
-    (   nonvar(Parameters0),
-        Parameters0 = Free/List0
-    ->  copy_term(Free/List0-Body0, Free/List-Body)
-    ;   copy_term(Parameters0-Body0, List-Body)
-    ),
-    must_be(list, List),
-    append(List, Extra, Arguments),
-    Goal =.. [call, Body|Extra].

@@ -18,10 +18,26 @@ prefix order, so that neither side recurses on the C stack. In it
 %!  receive(-Term) is det.
 
 receive(Term) :-
+    await,
     read_term(requests, Read, [double_quotes(atom), module(wire)]),
+    get_code(requests, _Newline),
     (   Read = decide(_, _, _)            % the host has done it, on the path that must be quickest
     ->  Term = Read
     ;   whole_numbers(Read, Term)
+    ).
+
+%   A caller in a loop sends its next request sooner than a sleeping processor wakes, so poll for a
+%   moment. If that finds nothing, the caller is slow or shares this processor: stop for a while.
+
+await :-
+    (   nb_current(wire_rest, Rest),
+        Rest > 0
+    ->  Less is Rest-1,
+        nb_setval(wire_rest, Less)
+    ;   between(1, 100, _),
+        wait_for_input([requests], [_], 0)
+    ->  true
+    ;   nb_setval(wire_rest, 50)
     ).
 
 %!  send(+Status, +Terms) is det.

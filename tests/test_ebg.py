@@ -452,3 +452,15 @@ def test_the_rules_carry_a_recursion_that_a_guard_needs():
 
 def test_predict_uses_the_learned_rules_alone():
     assert learn(EITHER, "p(2)").predict(["p(1)", "p(3)"]) == [True, False]
+
+
+def test_a_negation_of_anything_does_not_subsume_one_of_something():
+    theory = ml.parse("""
+        @operational r/2, t/1.
+        p(X) if t(X), not r(X, _).
+        p(X) if t(X), not r(X, a).
+        t(1).
+    """)
+    rules = ml.EBG(theory, proofs="all").fit(["p(1)"]).rules_
+    with ml.Engine(rules + ml.parse("t(2). r(2, b).")) as engine:
+        assert engine.holds("p(2)")

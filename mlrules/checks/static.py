@@ -14,7 +14,7 @@ def static_findings(theory: Theory, session: Session) -> tuple[list[Finding], li
     """The findings, and the names of the undefined predicates that pass for columns."""
     entries = list(_entries(theory, session.places))
     results = session.service("check_theory", Term("findings", entries))
-    wording = Wording(session.places, *session.call(b"names.\n"))
+    wording = Wording(session.places, *session.predicates())
     findings: dict[Finding, None] = {}
     columns: dict[str, None] = {}
     for place, problem, names in (result.args for result in results):

@@ -111,4 +111,4 @@ class _Names(Completer):
 @cache
 def _builtins() -> list[tuple[str, int]]:
     with Session(Theory()) as session:
-        return [predicate.args for predicate in session.call(b"names.\n")[1]]
+        return [predicate.args for predicate in session.predicates()[1]]

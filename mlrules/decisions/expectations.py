@@ -77,7 +77,7 @@ def failures(theory: Theory, session: Session) -> Iterator[Failure]:
 
 def _takes_value(goal: Value, session: Session) -> bool:
     name, arity = indicator(goal)
-    return Term("/", name, arity + 1) in session.call(b"names.\n")[0]
+    return Term("/", name, arity + 1) in session.predicates()[0]
 
 
 def _disputed(found: Value, wanted: Value, mode: str) -> Value:

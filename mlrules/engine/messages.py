@@ -31,7 +31,7 @@ def error_from(formal: Value, goal: Value, source: Source | None, names: Names) 
         hint = "supply it, or decide with Policy, which can answer unknown"
         return UnknownError(f"the answer is unknown: it depends on {cells}, which is missing", hint)
     message, hint = _words(formal, names)
-    if goal not in (None, "true") and getattr(formal, "name", "") not in ("undefined", "forbidden"):
+    if isinstance(goal, Term) and getattr(formal, "name", "") not in ("undefined", "forbidden"):
         message += f", in {_shown(goal)}"
     is_limit = isinstance(formal, Term) and formal.name in ("resource_error", "too_large")
     return (LimitError if is_limit else Error)(message, hint, source)
@@ -70,7 +70,10 @@ def _words(formal: Value, names: Names) -> tuple[str, str]:
         case Term("type_error", ("evaluable", Term("/", ("date", 3)))):
             return "a date is not a number", "use date_add, days_between or years_between"
         case Term("type_error", ("callable", int() | float() as number)):
-            return f"{number} is not a condition", "write numbers without separators, as 50000"
+            return (
+                f"{number} is not a condition",
+                "a comma joins conditions: write 50000, not 50,000",
+            )
         case Term("type_error", ("date", culprit)):
             return f"{_shown(culprit)} is not a date", "write one as date(2016, 12, 1)"
         case Term("type_error", ("evaluable" | "number", culprit)):

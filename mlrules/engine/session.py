@@ -74,6 +74,10 @@ class Session:
         """The result of `call(Module:Closure, Theory, Result)`, for a module in prolog/."""
         return self.call(wire.request(wire.encode(Term("service", module, closure))), timeout)[0]
 
+    def predicates(self) -> list[list[Term]]:
+        """The theory's own predicates, and then the built-ins, as `name/arity`."""
+        return self.call(b"names.\n", _LOAD_SECONDS)
+
     def change(self, requests: Iterable[bytes]) -> list[Value]:
         """Apply all of `requests` or, after any error, none. Returns the last one's reply."""
         requests, reply = list(requests), []
@@ -174,7 +178,7 @@ class Session:
             return error_from(Term("thrown", formal), None, None, self._names)
 
     def _names(self) -> list[tuple[str, int]]:
-        own, builtins = self._exchange(b"names.\n", _LOAD_SECONDS)
+        own, builtins = self._exchange(b"names.\n", _LOAD_SECONDS)  # this may be during a start
         return [predicate.args for predicate in own + builtins]
 
 

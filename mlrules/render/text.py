@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from mlrules.language.explanations import Explanation
 from mlrules.language.printer import term_text
 from mlrules.language.proofs import Step
-from mlrules.language.terms import Value, Var
+from mlrules.language.terms import Value, Var, substitute
 from mlrules.render import wording
 from mlrules.render.wording import MAX_INDENT, Line, visible
 
@@ -57,6 +57,12 @@ def _listed(heading: str, entries: Iterable[str]) -> str:
 
 
 def answer_text(answer: Mapping[str, Value]) -> str:
-    """One answer as a Prolog top level shows it, without the variables that have no value."""
-    bound = {name: value for name, value in answer.items() if not isinstance(value, Var)}
-    return ", ".join(f"{Var(n)!r} = {term_text(v, 699)}" for n, v in bound.items()) or "true"
+    """One answer as a Prolog top level shows it. A variable without a value keeps its name."""
+    names = {
+        value: Var(name) for name, value in reversed([*answer.items()]) if isinstance(value, Var)
+    }
+    shown = (
+        (Var(n), substitute(v, lambda x: names.get(x, x)) if names else v)
+        for n, v in answer.items()
+    )
+    return ", ".join(f"{n!r} = {term_text(v, 699)}" for n, v in shown if v != n) or "true"
