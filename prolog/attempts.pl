@@ -23,11 +23,11 @@
 
 /** <module> How far each way of proving a failed goal gets
 
-An attempt runs one rule, or one branch, and carries on past a condition that fails, so that it finds
-every such condition. It skips those that need a value from a failed one. That runs goals which
-Prolog never would, so each may raise an error or go on for ever, and is then skipped too.
+An attempt runs one rule, or one branch, and carries on past a condition that fails, so that it
+finds every such condition. It skips those that need a value from a failed one. That runs goals
+which Prolog never would, so each may raise an error or go on for ever, and is then left unchecked.
 
-An Inquiry is inquiry(Theory, Reach), where Reach is the number of inferences that one goal may take.
+An Inquiry is inquiry(Theory, Reach), where Reach is how many inferences one goal may take.
 */
 
 max_bindings(200).
@@ -35,8 +35,8 @@ max_bindings(200).
 %!  attempts(+Inquiry, +Goal, -Attempts) is det.
 %
 %   Attempts are terms attempt(Id, Outcomes), nearest miss first, each with the bindings that get
-%   furthest. Id is the clause's, or 0. An outcome is held(Instance, General), failed(Instance,
-%   General) or skipped(Instance, General), where General has only the bindings of the head.
+%   furthest. Id is the clause's, or 0. An outcome is Verdict(Instance, General): `held`,
+%   `failed`, `skipped` or `unchecked`, with the condition as it ran and with the head's bindings.
 
 attempts(Inquiry, Goal, Attempts) :-
     Inquiry = inquiry(Theory, _),
@@ -96,7 +96,7 @@ outcomes(Conditions, Inquiry, Outcomes) :-
     prolog_current_choice(Choice),
     outcomes(Conditions, Inquiry, Choice, [], Outcomes).
 
-%   Failed holds the goals that did not succeed. Their variables have no values.
+%   Failed is [] until a goal does not succeed, and then holds the variables left without values.
 
 outcomes([], _, _, _, []).
 outcomes([condition(Goal, General, Code)|Conditions], Inquiry, Choice, Failed0, Outcomes) :-
@@ -109,15 +109,19 @@ outcomes([condition(Goal, General, Code)|Conditions], Inquiry, Choice, Failed0, 
         ),
         Outcome =.. [Verdict, Goal, General],
         Outcomes = [Outcome|Rest],
-        ( Verdict == held -> Failed = Failed0 ; Failed = [Goal|Failed0] )
+        (   Verdict == held
+        ->  Failed = Failed0
+        ;   term_variables(Goal+Failed0, Open),
+            Failed = failed(Open)
+        )
     ),
     outcomes(Conditions, Inquiry, Choice, Failed, Rest).
 
 verdict(inquiry(_, Reach), Code, Verdict) :-
     (   guarded(call_with_inference_limit(Code, Reach, Result), Error)
     *-> (   nonvar(Error)
-        ->  ( Error = unknown(_) -> Verdict = failed ; Verdict = skipped )
-        ;   ( Result == inference_limit_exceeded -> Verdict = skipped ; Verdict = held )
+        ->  ( Error = unknown(_) -> Verdict = failed ; Verdict = unchecked )
+        ;   ( Result == inference_limit_exceeded -> Verdict = unchecked ; Verdict = held )
         )
     ;   Verdict = failed
     ).
@@ -138,6 +142,7 @@ distance(Outcomes, distance(Cost, Progress)) :-
 
 add_cost(held(_, _), Cost-Progress0, Cost-Progress) :- Progress is Progress0-1.
 add_cost(skipped(_, _), Cost0-Progress, Cost-Progress) :- Cost is Cost0+1.
+add_cost(unchecked(_, _), Cost0-Progress, Cost-Progress) :- Cost is Cost0+1.
 add_cost(failed(Goal, _), Cost0-Progress, Cost-Progress) :-
     (   nonvar(Goal),
         comparison(Goal, _, Left, Right),
@@ -174,20 +179,21 @@ proof_trees(Inquiry, Goal, Max, Trees) :-
 
 %!  overriding(+Inquiry, +Goal, -Tree) is semidet.
 %
-%   Tree proves what keeps the rules for Goal from being reached: the value of an earlier `@first`
-%   rule, or the conditions before an earlier cut.
+%   Tree says what keeps the rules for Goal from being reached: its children prove the value of an
+%   earlier `@first` rule, or the conditions before an earlier cut.
 
-overriding(Inquiry, Goal0, Tree) :-
+overriding(Inquiry, Goal0, step(Goal0, overridden(Id), Trees)) :-
     Inquiry = inquiry(Theory, _),
     goal_kind(Theory, Goal0, rules),
     copy_term(Goal0, Goal),
     (   declared_for(Theory, first, Goal)
     ->  with_value(Goal, _, Open),
-        proof_trees(Inquiry, Open, 50, [Tree])
+        proof_trees(Inquiry, Open, 50, Trees),
+        Id = 0
     ;   definition(Theory, rule(Goal, Body, Id, _)),
         conjuncts(Body, Goals),
         once(( append(Before, [Cut|_], Goals), Cut == ! )),
         conjunction(Before, Test),
         proof_trees(Inquiry, Test, 50, Trees)
-    ->  Tree = step(Goal, rule(Id), Trees)
+    ->  true
     ).

@@ -8,9 +8,9 @@
 /** <module> Rows, columns and empty cells
 
 A column is a predicate that `@input` declares. It has a value for every row, so a row without a
-fact for it has an empty cell, and not a "no". Compiled code is two-valued: it reads a column through
-a generated predicate that throws on an empty cell, and kleene.pl takes over from there. An answer
-that is found before that happens is one that no filling of the cell could change.
+fact for it has an empty cell, and not a "no". Compiled code is two-valued. It reads a column
+through a generated predicate that throws on an empty cell, and kleene.pl takes over from there.
+An answer that is found before that happens is one that no filling of the cell could change.
 */
 
 %!  cell_code(+Theory, -Item) is nondet.

@@ -3,7 +3,8 @@
             supposing/3,                % +Inquiry, +Changes, :Goal
             holds_after/3,              % +Inquiry, +Changes, +Goal
             supplies/5,                 % +Inquiry, +Goal, +Needed, +Tests, -Change
-            alters/4,                   % +Inquiry, +Fact, +Test, -Change
+            alters/5,                   % +Inquiry, +Fact, +Limits, +Test, -Change
+            with_true_bounds/4,         % +Inquiry, +Goal, +Changes0, -Changes
             add_severity/3              % +Change, +Severity0, -Severity
           ]).
 :- use_module(attempts, [succeeds/2]).
@@ -12,8 +13,8 @@
 :- use_module(goals, [keys_value/3, with_value/3]).
 :- use_module(program, [ensure/2]).
 :- use_module(store).
-:- use_module(library(apply), [maplist/2]).
-:- use_module(library(lists), [member/2]).
+:- use_module(library(apply), [maplist/2, maplist/3]).
+:- use_module(library(lists), [member/2, selectchk/4]).
 
 :- meta_predicate supposing(+, +, 0).
 
@@ -56,20 +57,24 @@ holds_after(Inquiry, Changes, Goal) :-
 
 %!  supplies(+Inquiry, +Goal, +Needed, +Tests, -Change) is nondet.
 %
-%   Change gives Goal a fact, with a value that Tests suggest if Goal has none. It replaces the one
-%   fact that has the same keys, unless that is among those Needed or is a link in a chain.
+%   Change gives Goal a fact, with a value that Tests suggest if Goal has none. It may replace the
+%   one fact that has the same keys, unless that is among those Needed or is a link in a chain.
 
-supplies(inquiry(Theory, _), Goal, Needed, Tests, change(Old, Goal, none)) :-
+supplies(inquiry(Theory, _), Goal, Needed, Tests, change(Old, Goal, Direction)) :-
     changeable(Theory, Goal),
-    term_variables(Goal, Variables),
-    maplist(suggested(Tests), Variables),
+    (   ground(Goal)
+    ->  Direction = none
+    ;   keys_value(Goal, Keys, Value),
+        ground(Keys),
+        suggested(Tests, Value, Direction)
+    ),
     (   compound(Goal),
         keys_value(Goal, [_|_], _),
         with_value(Goal, _, Other),
         once(findnsols(2, Other, Theory:Other, Others)),
         Others = [Only],
         ( declared_for(Theory, input, Goal) ; replaceable(Theory, Only, Needed) )
-    ->  Old = Only
+    ->  ( Old = Only ; \+ declared_for(Theory, input, Goal), Old = [] )
     ;   Old = []
     ).
 
@@ -80,29 +85,28 @@ replaceable(Theory, Fact, Needed) :-
     arg(1, Onward, Value),
     \+ ( atom(Value), Theory:Onward ).
 
-suggested(Tests, Variable) :-
+suggested(Tests, Variable, Direction) :-
     member(Test, Tests),
     bound(Test, Expression, Operator, Limit),
     Expression == Variable,
-    memberchk(Operator-Offset, [(>)-1, (<)-(-1), (=\=)-1, _-0]),
+    memberchk(Operator-Offset-Direction,
+              [(>)-1-up, (>=)-0-up, (<)-(-1)-down, (=<)-0-down, (=\=)-1-none, _-0-none]),
     exact_is(Variable, Limit+Offset).
 
-%!  alters(+Inquiry, +Fact, +Test, -Change) is nondet.
+%!  alters(+Inquiry, +Fact, +Limits, +Test, -Change) is nondet.
 %
-%   Change gives Fact another value, or removes it, so that Test holds.
+%   Change gives Fact another value, or removes it, so that Test holds. Limits are numbers that are
+%   worth a try, in case Test holds only in a narrow band.
 
-alters(Inquiry, Fact, Test, Change) :-
+alters(Inquiry, Fact, Limits, Test, Change) :-
     Inquiry = inquiry(Theory, _),
-    functor(Fact, Name, _),
-    ( declared_for(Theory, input, Fact) -> once(declared(Theory, type(Name, Type))) ; Type = any ),
-    (   compound(Fact),
-        keys_value(Fact, [_|_], Value),
-        number(Value),
-        Type \= one_of(_)
-    ->  member(Direction, [up, down]),
-        threshold(Inquiry, Fact, Type, Direction, Test, Change)
+    type(Theory, Fact, Type),
+    (   measure(Fact, Type),
+        member(Direction, [up, down]),
+        threshold(Inquiry, Fact, Type, Direction, Limits, Test, Change)
     ;   (   Type == any
-        ->  New = []
+        ->  \+ ( measure(Fact, Type), with_value(Fact, _, Any), findall(x, Theory:Any, [_]) ),
+            New = []
         ;   ( Type = one_of(Members) ; Type-Members = boolean-[true, false] ),
             member(Member, Members),
             with_value(Fact, Member, New)
@@ -111,12 +115,43 @@ alters(Inquiry, Fact, Test, Change) :-
         holds_after(Inquiry, [Change], Test)
     ).
 
+type(Theory, Fact, Type) :-
+    functor(Fact, Name, _),
+    ( declared_for(Theory, input, Fact) -> once(declared(Theory, type(Name, Type))) ; Type = any ).
+
+measure(Fact, Type) :-
+    compound(Fact),
+    keys_value(Fact, [_|_], Value),
+    number(Value),
+    abs(Value) < 1.0e15,
+    Type \= one_of(_).
+
+%!  with_true_bounds(+Inquiry, +Goal, +Changes0, -Changes) is det.
+%
+%   A change keeps its direction only if Goal also holds at the far end of its range.
+
+with_true_bounds(Inquiry, Goal, Changes0, Changes) :-
+    maplist(true_bound(Inquiry, Goal, Changes0), Changes0, Changes).
+
+true_bound(Inquiry, Goal, All, change(Old, New, Claimed), change(Old, New, Direction)) :-
+    Inquiry = inquiry(Theory, _),
+    (   Claimed \== none,
+        type(Theory, New, Type),
+        keys_value(New, _, Value),
+        extent(Type, Value, Low, High),
+        ( Claimed == up -> End = High ; End = Low ),
+        with_value(New, End, Far),
+        selectchk(change(Old, New, Claimed), All, change(Old, Far, none), Further),
+        holds_after(Inquiry, Further, Goal)
+    ->  Direction = Claimed
+    ;   Direction = none
+    ).
+
 %   The nearest value is found in whole units, by growing steps and then by halving. A value keeps
 %   within its type's range, and one that is not negative does not become so.
 
-threshold(Inquiry, Fact, Type, Direction, Test, Change) :-
+threshold(Inquiry, Fact, Type, Direction, Limits, Test, Change) :-
     keys_value(Fact, _, Value),
-    abs(Value) < 1.0e15,
     ( integer(Value) -> Scale = 1 ; abs(Value) < 1 -> Scale = 10000 ; Scale = 100 ),
     extent(Type, Value, Low, High),
     (   Direction == up
@@ -128,7 +163,15 @@ threshold(Inquiry, Fact, Type, Direction, Test, Change) :-
         Sign = -1
     ),
     Probe = probe(Inquiry, Fact, Direction, Origin+Sign*Steps, Steps, Scale, Test),
-    grown(Probe, 0, 1, Max, Fails, Holds),
+    findall(Count,
+            (   between(0, 16, Power), Count is min(Max, 16^Power)
+            ;   member(Limit, Limits),
+                exact_is(Count, Sign*(round(Limit*Scale)-Origin)),
+                Count =< Max
+            ),
+            Counts0),
+    sort(Counts0, Counts),
+    grown(Counts, Probe, 0, Fails, Holds),
     halved(Probe, Fails, Holds, Nearest),
     passes(Probe, Nearest, Change).
 
@@ -147,13 +190,12 @@ passes(Probe, Count, Change) :-
     Change = change(Fact, New, Direction),
     holds_after(Inquiry, [Change], Test).
 
-grown(Probe, Fails0, Wanted, Max, Fails, Holds) :-
-    Count is min(Wanted, Max),
-    Count > Fails0,
-    (   passes(Probe, Count, _)
+grown([Count|Counts], Probe, Fails0, Fails, Holds) :-
+    (   Count > 0,
+        passes(Probe, Count, _)
     ->  Fails-Holds = Fails0-Count
-    ;   Further is 4*Count,
-        grown(Probe, Count, Further, Max, Fails, Holds)
+    ;   Fails1 is max(0, Count),
+        grown(Counts, Probe, Fails1, Fails, Holds)
     ).
 
 halved(Probe, Fails, Holds, Nearest) :-
@@ -170,7 +212,7 @@ halved(Probe, Fails, Holds, Nearest) :-
 %   A number that moves counts by how far it moves, and any other change counts 1.
 
 add_severity(change(Old, New, Direction), Severity0, Severity) :-
-    (   Direction == none
+    (   ( Direction == none ; Old == [] )
     ->  Severity is Severity0+1
     ;   keys_value(Old, _, From),
         keys_value(New, _, To),

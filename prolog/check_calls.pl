@@ -6,6 +6,7 @@
 :- use_module(goals, [goal_kind/3, subgoal/3]).
 :- use_module(store).
 :- use_module(library(lists), [member/2]).
+:- use_module(store, [case_fact/3]).
 
 /** <module> Calls that nothing answers, and names with the wrong number of arguments
 */

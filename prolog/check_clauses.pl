@@ -2,7 +2,6 @@
           [ written_rule/2,             % +Theory, ?Rule
             normal_rule/2,              % +Theory, ?Rule
             global_fact/2,              % +Theory, ?Fact
-            case_fact/3,                % +Theory, ?Case, ?Fact
             entry_goal/3,               % +Theory, +Entry, -Goal
             indicator/2,                % +Goal, -Indicator
             set_of/3,                   % ?Member, :Goal, -Set
@@ -31,13 +30,9 @@ normal_rule(Theory, rule(Head, Body, Id, Names)) :-
     normal_form(Theory, Written, Body).
 
 %!  global_fact(+Theory, ?Fact) is nondet.
-%!  case_fact(+Theory, ?Case, ?Fact) is nondet.
 
 global_fact(Theory, Fact) :-
     stored_rule(Theory, rule(Fact, true, fact, _)).
-
-case_fact(Theory, Case, Fact) :-
-    Theory:'$case_fact'(Case, Fact).
 
 %!  entry_goal(+Theory, +Entry, -Goal) is det.
 %

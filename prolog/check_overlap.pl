@@ -30,8 +30,15 @@ overlap_finding(Theory, Finding) :-
         redundant(Order, Index, Specific, Finding)
     ;   Order == first,
         gap(Theory, Entries, Witness, Finding),
-        \+ subsumer(Index, Witness, inf, _)
+        \+ ( ( Filled = Witness ; at_point(Witness, Filled) ), subsumer(Index, Filled, inf, _) )
     ).
+
+%   A rule may name the value itself, as `score(A, 600)` does.
+
+at_point(Witness, Keys-Lookups) :-
+    copy_term(Witness, Keys-[Quantity =:= Middle|Lookups]),
+    var(Quantity),
+    ( Middle =:= truncate(Middle) -> Quantity is truncate(Middle) ; Quantity = Middle ).
 
 order(Theory, Head, Rules, Order) :-
     (   declared_for(Theory, first, Head)

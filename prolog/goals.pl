@@ -214,7 +214,7 @@ map_argument(Mark, Map, Goal0, Goal) :-
 
 %!  subgoal(+Theory, +Goal, -Subgoal) is multi.
 %
-%   True when Subgoal is Goal or a goal inside it. A closure appears with its extra arguments.
+%   True when Subgoal is the normal Goal or a goal inside it. A closure gets its extra arguments.
 
 subgoal(_, Goal, Goal).
 subgoal(Theory, Goal, Subgoal) :-
@@ -228,20 +228,23 @@ inner_goal(Theory, Goal, Inner) :-
     ->  arg(Place, Spec, Mark),
         Mark \== (?),
         arg(Place, Goal, Argument),
-        marked_goal(Mark, Argument, Written)
+        marked_goal(Mark, Theory, Argument, Inner)
     ;   Kind == missing
     ->  Goal = missing(Row, Column),
-        Written =.. [Column, Row, _]
+        Inner =.. [Column, Row, _]
     ;   Kind == late,
-        Goal =.. [>>, _, Written|_]
-    ),
-    normal_form(Theory, Written, Inner).
+        Goal =.. [>>, _, Written|_],
+        normal_form(Theory, Written, Inner)
+    ).
 
-marked_goal(Mark, Closure, Goal) :-
-    (   memberchk(Mark, [0, ^])
-    ->  Goal = Closure
-    ;   length(Arguments, Mark),
-        Goal =.. [call, Closure|Arguments]
+marked_goal(Mark, Theory, Argument, Goal) :-
+    (   Mark == 0
+    ->  Goal = Argument
+    ;   Mark == (^)
+    ->  normal_form(Theory, Argument, Goal)
+    ;   length(Extra, Mark),
+        Call =.. [call, Argument|Extra],
+        normal_form(Theory, Call, Goal)
     ).
 
 %!  negation(@Goal, -Negated) is semidet.

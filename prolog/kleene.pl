@@ -27,8 +27,8 @@ one succeeds, in doubt, and marks its other variables. A cut that is reached in 
 but casts that doubt on all that it would have cut away.
 
 It follows the steps of proof.pl, and so leaves the same records. An environment is a dict of the
-theory, the id of the clause (where), the predicates being solved (active), and whether any caller is
-in doubt (wary).
+theory, the id of the clause (where), the predicates being solved (active), and whether any caller
+is in doubt (wary).
 */
 
 %!  possible(+Theory, +Goal, -Steps, -Doubts) is nondet.

@@ -3,10 +3,10 @@
             unload/3                    % +Theory, +Clauses, -Count
           ]).
 :- use_module(exact, [whole_numbers/2]).
+:- use_module(host, []).
 :- use_module(program, [prepare/3]).
 :- use_module(store).
 :- use_module(translate, [query_code/4]).
-:- use_module(wire, [receive/1, send/2]).
 :- use_module(library(lists), [member/2]).
 :- set_prolog_flag(optimise, true).
 
@@ -44,7 +44,10 @@ item(clause(Head, Body, Names), Place, Theory, Case) :-
 item(text(Text), Place, Theory, Case) :-
     setup_call_cleanup(open_string(Text, In), read_facts(In, Place, Theory, Case), close(In)).
 item(rows(Name, Rows), _, Theory, _) :-
-    add_rows(Rows, Name, Theory).
+    (   declared(Theory, input(Name/2))
+    ->  forall(( member(Row, Rows), Cell =.. [Name|Row] ), add_cell(Theory, Cell))
+    ;   add_rows(Rows, Name, Theory)
+    ).
 item(case(Case, Items), _, Theory, _) :-
     load(Theory, Case, Items).
 item(learned(Head, Body, Seal), _, Theory, _) :-
@@ -64,7 +67,7 @@ item(python(Name/Arity, Inputs), _, Theory, _) :-
     declare(Theory, python(Name/Arity, Inputs)),
     functor(Head, Name, Arity),
     retractall(Theory:Head),
-    assertz(Theory:(Head :- loading:call_host(Head, Inputs))).
+    assertz(Theory:(Head :- host:call_host(Head, Inputs))).
 item(directive(Goal), Place, Theory, _) :-
     must_be(callable, Goal),
     (   directive(Goal, Theory)
@@ -79,7 +82,11 @@ item(directive(Goal), Place, Theory, _) :-
 
 fact(Case, Theory, Fact, Place) :-
     (   Case == []
-    ->  add_fact(Theory, Fact),
+    ->  (   current_prolog_flag(mlrules_columns, true),
+            declared_for(Theory, input, Fact)
+        ->  add_cell(Theory, Fact)
+        ;   add_fact(Theory, Fact)
+        ),
         place_fact(Theory, Fact, Place)
     ;   add_case_fact(Theory, Case, Fact),
         place_fact(Theory, Case:Fact, Place)
@@ -98,6 +105,14 @@ read_facts(In, First, Theory, Case) :-
         ),
         fact(Case, Theory, Fact, Place),
         read_facts(In, First, Theory, Case)
+    ).
+
+add_cell(Theory, Cell) :-
+    (   Cell =.. [Column, Row, Value],
+        Stored =.. [Column, Row, Old],
+        call(Theory:Stored)
+    ->  ( Old == Value -> true ; throw(error(two_values(Stored, Value), _)) )
+    ;   add_fact(Theory, Cell)
     ).
 
 add_rows([], _, _).
@@ -162,17 +177,3 @@ unload(Theory, Clauses, Count) :-
             Counts),
     lists:sum_list(Counts, Count).
 
-:- public call_host/2.
-
-%   call_host(+Goal, +Inputs): the first Inputs arguments go to a Python function.
-
-call_host(Goal, Inputs) :-
-    Goal =.. [Name|Arguments],
-    length(Given, Inputs),
-    lists:append(Given, Output, Arguments),
-    must_be(ground, Given),
-    sig_atomic(( send(call, [Name, Output|Given]), receive(Reply) )),
-    (   is_list(Reply)
-    ->  member(Output, Reply)
-    ;   throw(error(cancelled, _))
-    ).

@@ -120,7 +120,11 @@ plain_fact(Fact) :-
     compound(Fact),
     compound_name_arguments(Fact, Name, Arguments),
     Arguments \== [],
-    plain_cells([Name|Arguments]).
+    atom(Name),
+    sub_atom(Name, 0, 1, _, First),
+    First @>= a, First @=< z,
+    split_string(Name, "", "abcdefghijklmnopqrstuvwxyz_0123456789", [""]),
+    plain_cells(Arguments).
 
 plain_cells([]).
 plain_cells([Cell|Cells]) :-
@@ -128,12 +132,14 @@ plain_cells([Cell|Cells]) :-
     ->  abs(Cell) < 1<<59
     ;   float(Cell)
     ->  abs(Cell) >= 0.001, abs(Cell) < 1.0e14
-    ;   atom(Cell),
-        sub_atom(Cell, 0, 1, _, First),
-        First @>= a, First @=< z,
-        split_string(Cell, "", "abcdefghijklmnopqrstuvwxyz_0123456789", [""])
+    ;   ( atom(Cell) ; string(Cell) )
+    ->  split_string(Cell, "'\\\n", "", [_])
     ),
     plain_cells(Cells).
+
+write_cells([Cell|Cells]) :-
+    ( number(Cell) -> write(Cell) ; format("'~w'", [Cell]) ),
+    ( Cells == [] -> write('). ') ; write(','), write_cells(Cells) ).
 
 runs([], []).
 runs([Item|Items], [Run|Runs]) :-
@@ -149,7 +155,9 @@ write_run([fact(Line, Fact)|Items], Current, Room, Rest) :-
     Room > 0,
     !,
     forall(between(Current, Line, Each), ( Each < Line -> nl ; true )),
-    write_term(Fact, [ignore_ops(true), fullstop(true)]),
+    Fact =.. [Name|Cells],
+    format('~w(', [Name]),
+    write_cells(Cells),
     Less is Room-1,
     write_run(Items, Line, Less, Rest).
 write_run(Rest, _, _, Rest).

@@ -2,12 +2,16 @@
           [ repairs/3                   % +Inquiry, +Goal, -Repairs
           ]).
 :- use_module(attempts).
+:- use_module(bounds, [bound/4]).
 :- use_module(changes).
-:- use_module(dependencies, [reachable/3]).
+:- use_module(dependencies, [calls/3, reachable/3]).
 :- use_module(goals).
+:- use_module(prelude, [with_trie/2]).
+:- use_module(store, [defined/3]).
 :- use_module(variables, [shared/3]).
 :- use_module(library(apply), [foldl/4, include/3, maplist/3]).
 :- use_module(library(lists), [append/3, list_to_set/2, member/2, reverse/2]).
+:- use_module(library(occurs), [contains_var/2]).
 :- use_module(library(pairs), [map_list_to_pairs/3, pairs_values/2]).
 
 /** <module> The smallest changes to operational facts that make a goal true
@@ -27,33 +31,83 @@ shown(3).
 %   Repairs are lists of changes, the mildest first. There are none if the search runs out.
 
 repairs(Inquiry, Goal, Repairs) :-
-    Inquiry = inquiry(_, Reach),
-    Budget is 2000000 + Reach,
-    (   call_with_inference_limit(search([[]], Inquiry, Goal, Found), Budget, Result),
-        Result \== inference_limit_exceeded
-    ->  Repairs = Found
-    ;   Repairs = []
-    ).
+    ( within_reach(Inquiry, search([[]], Inquiry, Goal, Guided)) -> true ; Guided = [] ),
+    (   within_reach(Inquiry, single_changes(Inquiry, Goal, Guided, Single)),
+        Single \== []
+    ->  findall([Change], member([Change], Guided), AsSmall),
+        append(AsSmall, Single, Smallest)
+    ;   Smallest = Guided
+    ),
+    map_list_to_pairs(severity(Goal), Smallest, Keyed),
+    keysort(Keyed, Sorted),
+    pairs_values(Sorted, Ranked),
+    with_trie(Kinds, include(new_kind(Kinds), Ranked, Distinct)),
+    shown(Count),
+    first(Count, Distinct, Mildest),
+    maplist(with_true_bounds(Inquiry, Goal), Mildest, Repairs).
 
-search(Sets0, Inquiry, Goal, Repairs) :-
+search(Sets0, Inquiry, Goal, Working) :-
     Sets0 = [Smaller|_],
     length(Smaller, Size),
     \+ max_changes(Size),
     findall(Set, (member(Set0, Sets0), larger(Inquiry, Goal, Set0, Set)), Repeated),
     list_to_set(Repeated, Sets),
-    include(works(Inquiry, Goal), Sets, Working),
-    (   Working == []
-    ->  beam(Width),
+    (   include(works(Inquiry, Goal), Sets, Working),
+        Working \== []
+    ->  true
+    ;   beam(Width),
         first(Width, Sets, Beam),
-        search(Beam, Inquiry, Goal, Repairs)
-    ;   map_list_to_pairs(severity, Working, Keyed),
-        keysort(Keyed, Sorted),
-        pairs_values(Sorted, Ranked),
-        trie_new(Kinds),
-        include(new_kind(Kinds), Ranked, Mildest),
-        shown(Count),
-        first(Count, Mildest, Repairs)
+        search(Beam, Inquiry, Goal, Working)
     ).
+
+%   Failure is a poor guide under a cut, an aggregate or a second negation. So single changes are
+%   also tried blindly: each fact that a rule could use, and each fact about what Goal mentions.
+
+single_changes(Inquiry, Goal, Guided, Repairs) :-
+    Inquiry = inquiry(Theory, _),
+    reachable(Theory, Goal, Predicates),
+    findall(Thing, mentioned([Goal], Thing), Things),
+    once(findnsols(30, Fact, wanted_fact(Theory, Predicates, Things, Fact), Wanted)),
+    findall([Change],
+            (   member(Fact, Wanted),
+                supplies(Inquiry, Fact, [], [], Change),
+                holds_after(Inquiry, [Change], Goal)
+            ;   Guided \= [[_]|_],
+                once(findnsols(20, Limit, limit_in(Theory, Predicates, Limit), Limits)),
+                once(findnsols(20, Fact, fact_about(Theory, Predicates, Things, Fact), Facts)),
+                member(Fact, Facts),
+                alters(Inquiry, Fact, Limits, Goal, Change)
+            ),
+            Repairs).
+
+%   A lookup in a rule, for one of Things, with its other values from the lookups that it joins.
+
+wanted_fact(Theory, Predicates, Things, Fact) :-
+    member(Name/Arity, Predicates),
+    functor(Head, Name, Arity),
+    defined(Theory, Head, rules),
+    definition(Theory, rule(Head, Body, _, _)),
+    subgoal(Theory, Body, Fact),
+    compound(Fact),
+    changeable(Theory, Fact),
+    member(Thing, Things),
+    arg(1, Fact, Thing),
+    (   ground(Fact)
+    ->  true
+    ;   subgoal(Theory, Body, Join),
+        Join \== Fact,
+        goal_kind(Theory, Join, facts),
+        shared(Join, Fact, [_|_]),
+        once(findnsols(3, Join, Theory:Join, Joins)),
+        member(Join, Joins),
+        ground(Fact)
+    ),
+    \+ Theory:Fact.
+
+limit_in(Theory, Predicates, Limit) :-
+    member(Predicate, Predicates),
+    calls(Theory, Predicate, Condition),
+    bound(Condition, _, _, Limit).
 
 first(Count, List, First) :-
     once(findnsols(Count, Member, member(Member, List), First)).
@@ -61,23 +115,36 @@ first(Count, List, First) :-
 works(Inquiry, Goal, Changes) :-
     holds_after(Inquiry, Changes, Goal).
 
-%   "At least 700" adds nothing to "at least 620".
+%   "At least 700" adds nothing to "at least 620", nor does a second way to get the same fact.
 
 new_kind(Kinds, Changes) :-
-    findall(Old-How,
-            ( member(change(Old, New, Direction), Changes),
-              ( Direction == none -> How = New ; How = Direction )
-            ),
-            Kind),
+    maplist(change_kind, Changes, Kind),
     trie_insert(Kinds, Kind).
 
-severity(Changes, Severity) :-
-    foldl(add_severity, Changes, 0.0, Severity).
+change_kind(change(Old, New, _), Kind) :-
+    (   New == []
+    ->  Kind = removed(Old)
+    ;   compound(Old),
+        keys_value(Old, _, From), number(From),
+        keys_value(New, _, To), number(To)
+    ->  compare(Order, From, To),
+        Kind = moved(Old, Order)
+    ;   Kind = made(New)
+    ).
+
+%   A change to what Goal does not mention, such as a group's rights, touches others too.
+
+severity(Goal, Changes, Others-Severity) :-
+    foldl(add_severity, Changes, 0.0, Severity),
+    (   member(change(Old, New, _), Changes),
+        \+ ( member(Fact, [Old, New]), compound(Fact), arg(1, Fact, Key), contains_var(Key, Goal) )
+    ->  Others = 1
+    ;   Others = 0
+    ).
 
 larger(Inquiry, Goal, Set0, Set) :-
-    trie_new(Seen),
     Helps = findnsols(50, Change, helps(Inquiry, Seen, 0, Goal, Change), Changes),
-    supposing(Inquiry, Set0, Helps),
+    with_trie(Seen, supposing(Inquiry, Set0, Helps)),
     member(Change, Changes),
     \+ ( member(change(_, Made, _), Set0), Made \== [], arg(1, Change, Made) ),
     sort([Change|Set0], Set).
@@ -98,8 +165,8 @@ helps(Inquiry, Seen, Depth, Goal0, Change) :-
     (   append(Held, [failed(Condition, General)|Later], Outcomes)
     ->  Deeper is Depth+1,
         past(Inquiry, Seen, Deeper, stop(Held, Condition, General, Later), Change)
-    ;   overriding(Inquiry, Goal, Proof),
-        undoes(Inquiry, [Proof], Change)
+    ;   overriding(Inquiry, Goal, step(_, _, Proofs)),
+        undoes(Inquiry, Proofs, Change)
     ).
 
 past(Inquiry, Seen, Depth, stop(Held, Condition, General, Later), Change) :-
@@ -163,13 +230,16 @@ turns(Inquiry, Test, Goals, Change) :-
     list_to_set(Things0, Things),
     once(findnsols(20, Fact, fact_about(Theory, Predicates, Things, Fact), Facts)),
     member(Fact, Facts),
-    alters(Inquiry, Fact, Test, Change).
+    alters(Inquiry, Fact, [], Test, Change).
 
-thing(_, Goals, Thing) :-
+mentioned(Goals, Thing) :-
     member(Goal, Goals),
     compound(Goal),
     arg(1, Goal, Thing),
     ground(Thing).
+
+thing(_, Goals, Thing) :-
+    mentioned(Goals, Thing).
 thing(Inquiry, Goals, Thing) :-
     Inquiry = inquiry(Theory, _),
     member(Goal, Goals),

@@ -4,7 +4,6 @@
           ]).
 :- use_module(builtins, [in_swipl/1]).
 :- use_module(goals, [goal_kind/3, normal_form/3]).
-:- use_module(store, [declared/2]).
 :- use_module(translate, [code/3, running/3]).
 :- use_module(library(lists), [append/3]).
 
@@ -34,7 +33,7 @@ foreign(Theory, Where, Goal) :-
     Here = at(Where, Goal),
     (   \+ callable(Goal)
     ->  throw(error(type_error(callable, Goal), Here))
-    ;   declared(Theory, trusted)
+    ;   current_prolog_flag(mlrules_pure, false)
     ->  at(Where, Goal, Theory:Goal),
         side_effect(Theory, Goal)
     ;   functor(Goal, Name, Arity, _),

@@ -5,6 +5,7 @@
             add_fact/2,                 % +Theory, +Fact
             add_rule/2,                 % +Theory, +Rule
             add_case_fact/3,            % +Theory, +Case, +Fact
+            case_fact/3,                % +Theory, ?Case, ?Fact
             check_head/1,               % +Head
             remove_clauses/4,           % +Theory, +Head, +Body, -Count
             with_facts/3,               % +Theory, +Facts, :Goal
@@ -244,6 +245,11 @@ add_case_fact(Theory, Case, Fact) :-
     ;   declare(Theory, in_case(Name/Arity))
     ),
     assertz(Theory:'$case_fact'(Case, Fact)).
+
+%!  case_fact(+Theory, ?Case, ?Fact) is nondet.
+
+case_fact(Theory, Case, Fact) :-
+    Theory:'$case_fact'(Case, Fact).
 
 %!  enter_case(+Theory, +Case) is det.
 %

@@ -3,13 +3,14 @@
           ]).
 :- use_module(attempts, [succeeds/2, within_reach/2]).
 :- use_module(goals, [goal_kind/3, negation/2, normal_form/3]).
+:- use_module(host, [only_once/2]).
 :- use_module(names, [variable_names/4]).
 :- use_module(program, [prepare/3]).
 :- use_module(proof, [prove/3, trees/4]).
 :- use_module(repairs, [repairs/3]).
 :- use_module(why_not, [size_limit/2, why_not/4]).
 :- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [append/2]).
+:- use_module(library(lists), [append/2, append/3]).
 
 /** <module> Why, or why not
 */
@@ -25,32 +26,43 @@ shown_solutions(10).
 explain(Case, Given-Given, Written, Preferred, Theory, Explanation-Names) :-
     prepare(Theory, Case, proof),
     normal_form(Theory, Written, Goal),
+    only_once(verdict(Theory, Goal, Verdict, Steps, Inquiry),
+              explanation(Verdict, Inquiry, Goal, Steps, Tree, Repairs)),
+    copy_term_nat(explanation(Verdict, Tree, Repairs)-Preferred, Explanation-Wishes),
+    term_variables(Explanation, Variables),
+    maplist(plain_name, Variables, Plain),
+    append(Wishes, Plain, AllWishes),
+    variable_names(Explanation, AllWishes, anonymous, Names).
+
+plain_name(Variable, 'X'=Variable).
+
+verdict(Theory, Goal, Verdict, Steps, inquiry(Theory, Reach)) :-
     statistics(inferences, Start),
     catch(( prove(Theory, Goal, Steps) -> Verdict = true ; Verdict = false ),
           error(unknown(_), _),
           Verdict = unknown),
     statistics(inferences, End),
-    Reach is 50000 + 2*(End-Start),
-    Inquiry = inquiry(Theory, Reach),
+    Reach is 500000 + End-Start.
+
+explanation(Verdict, Inquiry, Goal, Steps, Tree, Repairs) :-
     (   Verdict == true
-    ->  proof(Inquiry, Goal, Steps, Tree)
-    ;   size_limit(60, Size),
-        why_not(Inquiry, Size, Goal, Tree),
-        ignore(arg(1, Tree, Goal))
+    ->  proof(Inquiry, Goal, Steps, Plain),
+        size_limit(10, Size)
+    ;   size_limit(60, Opened),
+        why_not(Inquiry, Opened, Goal, Plain),
+        ignore(arg(1, Plain, Goal)),
+        Size = none
     ),
+    detailed(Inquiry, Size, details(20), Plain, Tree),
     (   Verdict == false
     ->  repairs(Inquiry, Goal, Repairs)
     ;   Repairs = []
-    ),
-    copy_term_nat(explanation(Verdict, Tree, Repairs)-Preferred, Explanation-Wishes),
-    variable_names(Explanation, Wishes, anonymous, Names).
+    ).
 
 proof(Inquiry, Goal, Steps, Tree) :-
     Inquiry = inquiry(Theory, _),
     max_steps(Max),
-    trees(Theory, Steps, Max, Trees0),
-    size_limit(10, Size),
-    maplist(detailed(Inquiry, Size, details(20)), Trees0, Trees),
+    trees(Theory, Steps, Max, Trees),
     (   Trees = [Only],
         arg(1, Only, Proved),
         Proved == Goal
@@ -62,7 +74,7 @@ proof(Inquiry, Goal, Steps, Tree) :-
 %   their goals fail, and the first few aggregates show their solutions.
 
 detailed(Inquiry, Size, Room, step(Goal, How, Children0), step(Goal, How, Children)) :-
-    (   atom(How),
+    (   memberchk(How, [builtin, negation]),
         arg(1, Room, Left),
         Left > 0,
         copy_term_nat(Goal, Copy),
@@ -73,6 +85,7 @@ detailed(Inquiry, Size, Room, step(Goal, How, Children0), step(Goal, How, Childr
     ).
 
 detail(Inquiry, Size, \+ Goal, [Tree]) :-
+    Size \== none,
     Inquiry = inquiry(Theory, _),
     goal_kind(Theory, Goal, Kind),
     memberchk(Kind, [rules, control(_)]),

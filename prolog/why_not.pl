@@ -4,12 +4,13 @@
           ]).
 :- use_module(attempts).
 :- use_module(cells, [empty_cell/2]).
-:- use_module(goals, [conjunction/2, goal_kind/3, negation/2]).
+:- use_module(goals, [conjunction/2, definition/2, goal_kind/3, negation/2]).
 :- use_module(proof, [fact_kind/3]).
 :- use_module(store, [most_general/2]).
 :- use_module(translate, [query_code/4]).
-:- use_module(library(apply), [foldl/4, maplist/3]).
-:- use_module(library(lists), [append/3, list_to_set/2, member/2]).
+:- use_module(variables, [others/3]).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(library(lists), [append/3, list_to_set/2, member/2, reverse/2]).
 
 /** <module> Why a goal fails
 
@@ -18,7 +19,7 @@ To stay readable on large and recursive theories, it explains each goal once, sh
 the deeper it goes, and opens only so many goals.
 */
 
-max_depth(12).
+max_depth(30).
 
 shown_attempts(Depth, Count) :-
     Count is max(2, 12-4*Depth).
@@ -49,8 +50,8 @@ failure(Inquiry, Size, Depth, Goal0, step(Goal, Kind, Children)) :-
         )
     ;   has_attempts(Theory, Goal)
     ->  opened(Inquiry, Size, Depth, Goal, Kind, Children)
-    ;   overriding(Inquiry, Goal, Proof)
-    ->  Kind-Children = overridden-[Proof]
+    ;   overriding(Inquiry, Goal, step(_, Overridden, Proofs))
+    ->  Kind-Children = Overridden-Proofs
     ;   goal_kind(Theory, Goal, Storage),
         memberchk(Storage, [facts, rules])
     ->  (   Storage == facts, \+ \+ empty_cell(Theory, Goal)
@@ -63,15 +64,15 @@ failure(Inquiry, Size, Depth, Goal0, step(Goal, Kind, Children)) :-
     ;   Kind-Children = false-[]
     ).
 
-%   blockers(+Inquiry, +Goal, -Trees): a proof for each of the first few answers to Goal.
+%   blockers(+Inquiry, +Goal, -Trees): a proof for each answer to Goal. Its rules run one by one,
+%   so that an error in one does not hide the others.
 
 blockers(Inquiry, Goal, Trees) :-
     Inquiry = inquiry(Theory, _),
-    query_code(Theory, query, Goal, Code),
-    (   \+ ground(Goal),
-        within_reach(Inquiry, findnsols(10, Goal, Code, Found))
-    ->  list_to_set(Found, Answers)
-    ;   Answers = [Goal]
+    (   ground(Goal)
+    ->  Answers = [Goal]
+    ;   once(findnsols(100, Goal, answer(Theory, Inquiry, Goal), Found)),
+        list_to_set(Found, Answers)
     ),
     findall(Tree,
             ( member(Answer, Answers),
@@ -80,6 +81,16 @@ blockers(Inquiry, Goal, Trees) :-
             ),
             Trees),
     Trees \== [].
+
+answer(Theory, Inquiry, Goal) :-
+    (   goal_kind(Theory, Goal, rules),
+        definition(Theory, rule(Goal, Body, _, _))
+    *-> true
+    ;   Body = Goal
+    ),
+    query_code(Theory, query, Body, Code),
+    within_reach(Inquiry, findnsols(10, Goal, Code, Answers)),
+    member(Goal, Answers).
 
 is_unknown(Theory, Goal) :-
     goal_kind(Theory, Goal, Kind),
@@ -92,7 +103,7 @@ opened(Inquiry, Size, Depth, Goal, Kind, Children) :-
     (   trie_lookup(Opened, Goal, _)
     ->  Kind-Children = repeated-[]
     ;   ( Left =< 0 ; max_depth(Depth) )
-    ->  Kind-Children = failed-[]
+    ->  Kind-Children = unexplored-[]
     ;   trie_insert(Opened, Goal, true),
         Less is Left-1,
         nb_setarg(1, Size, Less),
@@ -123,20 +134,45 @@ attempt(Inquiry, Size, Depth, Goal, attempt(Id, Outcomes), step(Tried, attempt(I
         conjunction(Branch, Tried)
     ;   Tried = Goal
     ),
-    foldl(outcome(Inquiry, Size, Depth), Outcomes, Children, Last),
-    (   \+ member(failed(_, _), Outcomes)
-    ->  ( overriding(Inquiry, Goal, Proof) -> Proofs = [Proof] ; Proofs = [] ),
-        Last = [step(Goal, overridden, Proofs)]
+    outcomes(Outcomes, [], within(Inquiry, Size, Depth), Children, Last),
+    (   forall(member(Outcome, Outcomes), Outcome = held(_, _))
+    ->  ( overriding(Inquiry, Goal, Why) -> Last = [Why] ; Last = [step(Goal, overridden(0), [])] )
     ;   Last = []
     ).
 
-outcome(Inquiry, Size, Depth, Outcome) -->
-    (   { Outcome = failed(Goal, _) }
-    ->  { failure(Inquiry, Size, Depth, Goal, Tree) },
-        [Tree]
-    ;   { Outcome = held(Goal, _), proof_trees(Inquiry, Goal, 12, Trees) }
-    ->  Trees
-    ;   []
+outcomes([], _, _) --> [].
+outcomes([Outcome|Outcomes], Earlier, Within) -->
+    outcome(Outcome, Earlier, Within),
+    outcomes(Outcomes, [Outcome|Earlier], Within).
+
+outcome(held(Goal, _), _, within(Inquiry, _, _)) -->
+    ( { proof_trees(Inquiry, Goal, 12, Trees) } -> Trees ; [step(Goal, opaque, [])] ).
+outcome(failed(Goal, General), Earlier, within(Inquiry, Size, Depth)) -->
+    { failure(Inquiry, Size, Depth, Goal, step(Shown, Kind0, Children)),
+      (   Kind0 == false
+      ->  term_variables(General, Variables),
+          reverse(Earlier, InOrder),
+          suppliers(InOrder, Variables, Given),
+          Kind = false(Given)
+      ;   Kind = Kind0
+      )
+    },
+    [step(Shown, Kind, Children)].
+outcome(unchecked(Goal, _), _, _) --> [step(Goal, unchecked, [])].
+outcome(skipped(_, _), _, _) --> [].
+
+%   suppliers(+Outcomes, +Variables, -Goals): the conditions that gave Variables their values.
+
+suppliers([], _, []).
+suppliers([Outcome|Outcomes], Variables, Goals) :-
+    (   Variables == []
+    ->  Goals = []
+    ;   Outcome = held(Goal, General),
+        others(Variables, General, Remaining),
+        Remaining \== Variables
+    ->  Goals = [Goal|Rest],
+        suppliers(Outcomes, Remaining, Rest)
+    ;   suppliers(Outcomes, Variables, Goals)
     ).
 
 %   same_key(+Inquiry, +Goal, -Trees): a few facts that differ from Goal after its first argument.

@@ -163,3 +163,10 @@ def test_exit_status_and_streams(python, tmp_path):
     assert flawed.returncode == 1
     assert flawed.stdout.startswith("t.rules:2: q takes 1 argument, not 2")
     assert run("p(X) if").returncode == 2
+
+
+def test_a_rule_that_names_the_value_fills_a_gap():
+    bands = "@input s: 300..850. @first r/2."
+    bands += " r(A, 1) if s(A, S), S < 600. r(A, 2) if s(A, S), S > 600."
+    assert len(ml.check(ml.parse(bands))) == 1
+    assert ml.check(ml.parse(bands + " r(A, 3) if s(A, 600).")) == []

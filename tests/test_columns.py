@@ -99,3 +99,11 @@ def test_a_blank_row_that_was_added_is_not_summed_as_zero():
 def test_a_number_can_never_match_a_text_column():
     with pytest.raises(ml.InputError, match="must be text"):
         decide("@target y/1. @input zip: text. y(P) if zip(P, 10115).", {})
+
+
+def test_a_cell_keeps_one_value_across_calls():
+    with ml.Engine(ml.parse("@input s: number. s(a, 1).")) as engine:
+        engine.add_facts("s", [("a", 1.0)])
+        with pytest.raises(ml.Error, match="cannot be 2 too"):
+            engine.add("s(a, 2).")
+        assert engine.ask("N is count(X for s(a, X))") == [{"N": 1}]

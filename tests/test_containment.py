@@ -1,5 +1,7 @@
 """A theory's names and terms never become the engine's, and the engine gives its memory back."""
 
+import subprocess
+import sys
 import time
 
 import pytest
@@ -79,3 +81,12 @@ def test_a_refused_addition_leaves_streams_open():
             engine.add("p(3). q(X) if p(X). is(1, 2).")
         assert list(stream) == [{"X": 2}]
         assert engine.ask("p(X)") == [{"X": 1}, {"X": 2}]
+
+
+def test_swipls_top_level_runs_no_hook_of_the_theory(tmp_path):
+    theory, mark = tmp_path / "t.rules", tmp_path / "ran"
+    theory.write_text(f"message_hook(_, _, _) :- make_directory('{mark}'), fail.\np(found).\n")
+    words = [sys.executable, "-m", "mlrules", "repl", theory, "--swipl"]
+    done = subprocess.run(words, input="p(X).\n", capture_output=True, text=True, timeout=30)
+    assert "X = found" in done.stdout
+    assert not mark.exists()

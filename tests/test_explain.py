@@ -178,7 +178,7 @@ def test_an_overridden_value_says_so():
 def test_a_cut_that_overrides_is_shown():
     text = "f(X) :- pen(X), !, fail. f(X) :- b(X). pen(a). b(a)."
     [step] = explain(text, "f(a)").failed_conditions
-    assert (step.kind, str(step.children[0].children[0].goal)) == ("overridden", "pen(a)")
+    assert (step.kind, str(step.children[0].goal)) == ("overridden", "pen(a)")
 
 
 def test_an_aggregate_shows_its_solutions():
@@ -196,3 +196,69 @@ def test_a_thousand_rules_stay_readable():
     explanation = explain(rules + "n(a, 5).", "p(a)")
     assert len(str(explanation).splitlines()) < 60
     assert str(explanation.repairs[0][0].new) == "n(a, 1001)"
+
+
+@pytest.mark.parametrize(
+    ("text", "repair"),
+    [
+        ("ok(A) if count(X for l(A, X)) <= 1. l(a, 1). l(a, 2).", "remove l(a, 1)"),
+        (
+            "@operational s/2, vip/1. @fixed s/2. s(a, 600). ok(A) if not bad(A)."
+            " bad(A) if s(A, S), S < 620, not backed(A). backed(A) if vip(A).",
+            "add vip(a)",
+        ),
+        (
+            "ok(U) if in(U, G), grant(G). in(a, guest). grant(admin).",
+            "in = admin for a (now guest)",
+        ),
+        (
+            "@first cap/2. cap(A, 50) if s(A, S), S >= 750. cap(_, 5). s(a, 600)."
+            " ok(A) if s(A, S), S >= 620, cap(A, C), C >= 30.",
+            "s at least 750 for a (now 600)",
+        ),
+        ("ok(A) if forall(l(A, X), X < 100). l(a, 600).", "l at most 99 for a (now 600)"),
+        ("ok(A) if y(A, Y), Y < 18, !, fail. ok(_). y(a, 15).", "y at least 18 for a (now 15)"),
+        ("ok(U) if r(U, admin), r(U, dev). r(a, dev).", "add r(a, admin)"),
+        ("ok(U) if s(U, S), S >= 620, S =< 625. s(a, 600).", "s = 620 for a (now 600)"),
+        ("ok(U) if s(U, S), S =:= 620. s(a, 610).", "s = 620 for a (now 610)"),
+    ],
+)
+def test_one_change_is_found_where_one_will_do(text, repair):
+    assert [str(change) for change in explain(text, "ok(a)").repairs[0]] == [repair]
+
+
+def test_the_right_fact_is_blamed_when_two_have_one_value():
+    text = "i(a, 50). d(a, 50). ok(A) if i(A, I), d(A, D), I > 100."
+    assert "i(a, 50), and 50 > 100 is false" in str(explain(text, "ok(a)"))
+
+
+def test_a_goal_that_fails_in_two_places_is_still_a_failed_condition():
+    text = "ok if a, p. a if p. a if s(S), S > 6. p if s(S), S > 100. s(5)."
+    assert {str(step.goal) for step in explain(text, "ok").failed_conditions} >= {"5 > 100"}
+
+
+def test_an_error_in_one_reason_hides_no_other():
+    text = """
+        ok if not bad(_). i(0).
+        bad(low) if i(I), I < 5. bad(ratio) if i(I), 10 / I > 1. bad(none) if i(0).
+    """
+    [blocked] = explain(text, "ok").failed_conditions
+    assert [str(step.goal) for step in blocked.children] == ["bad(low)", "bad(none)"]
+
+
+def test_explaining_has_no_effect_that_asking_has_not():
+    calls = []
+    theory = ml.parse("""
+        :- dynamic seen/1.
+        s(a, 610). s(b, 700).
+        pay(A) if s(A, S), S >= 620, send(A).
+        note(A) if s(A, S), S >= 620, assertz(seen(A)).
+    """)
+    with ml.Engine(theory, trusted=True) as engine:
+        engine.register("send", lambda who: calls.append(who))
+        assert not engine.explain("pay(a)")
+        assert not engine.explain("note(a)")
+        assert (calls, engine.ask("seen(X)")) == ([], [])
+        assert [str(s.goal) for s in engine.explain("pay(b)").failed_conditions] == ["send(b)"]
+        assert calls == ["b"]
+        assert engine.holds("note(b), seen(b)")

@@ -141,3 +141,10 @@ def test_export_runs_in_plain_swipl(tmp_path, engine_for, swipl, text, answers, 
     ml.parse(text).save(tmp_path / "out.pl")
     assert rows(engine_for(text), answers) == [*answers.values()]
     assert swipl(answers, "out.pl", LC_ALL=locale) == [*answers.values()]
+
+
+def test_facts_in_a_prolog_file_keep_their_text_and_lines(tmp_path):
+    path = tmp_path / "t.pl"
+    path.write_text("p('Ann Lee', \"x\", -1.5). p('it''s', [], '[]').\n\np('', '%', '北京').\n")
+    found = [(clause.head.args, clause.source.line) for clause in ml.load(path).clauses]
+    assert found == [(("Ann Lee", "x", -1.5), 1), (("it's", [], "[]"), 1), (("", "%", "北京"), 3)]

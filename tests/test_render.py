@@ -162,7 +162,7 @@ def test_a_goal_that_fails_is_not_stated_as_true():
 
 
 def test_a_proof_thousands_of_steps_deep():
-    tree = Step.from_rows((n, Term("down", n), "rule", None, None) for n in range(5000))
+    tree = Step.from_rows((n, Term("down", n), "rule", None, None, ()) for n in range(5000))
     deep = Explanation(True, tree)
     assert [step["parent"] for step in json.loads(deep.to_json())["steps"]] == [None, *range(4999)]
     assert max(map(len, str(deep).splitlines())) < 120

@@ -30,4 +30,4 @@ def deliver(text: str, path: str | None) -> None:
 
 def keep_input(source: str, output: str | None) -> None:
     if output and Path(output).resolve() == Path(source).resolve():
-        raise Error(f"-o would overwrite {source}, the input", "name another file")
+        raise Error(f"that would overwrite {source}, the input", "name another file")

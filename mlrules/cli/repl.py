@@ -14,6 +14,7 @@ from mlrules.cli import options
 from mlrules.cli.repl_console import Console
 from mlrules.cli.repl_loop import run
 from mlrules.cli.repl_workspace import Workspace
+from mlrules.language.printer import quoted
 
 
 @click.command()
@@ -40,10 +41,13 @@ def repl(
 
 
 def _swipl(program: str) -> int:
-    """Runs SWI-Prolog on `program`. Ctrl-C is for it to deal with."""
+    """Runs SWI-Prolog on `program`. Ctrl-C is for it to deal with. The program gets a module of its
+    own: in `user`, a clause with the name of a hook would run without being asked.
+    """
     environment = {k: v for k, v in os.environ.items() if k != "SWI_HOME_DIR"}
     signal.signal(signal.SIGINT, lambda *_: None)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "theory.pl")
         path.write_text(program, encoding="utf-8")
-        return subprocess.run(["swipl", "-q", str(path)], env=environment).returncode
+        load = f"load_files(theory:{quoted(str(path))}), module(theory)"
+        return subprocess.run(["swipl", "-q", "-g", load], env=environment).returncode

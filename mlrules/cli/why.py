@@ -1,7 +1,6 @@
 """`mlrules why`."""
 
 import sys
-from pathlib import Path
 
 import click
 
@@ -38,8 +37,7 @@ def why(
     chosen = [name for name, wanted in formats.items() if wanted]
     if len(chosen) + (html is not None) > 1:
         raise click.UsageError("choose one of --json, --html, --dot, --mermaid and --say")
-    if html and Path(html).resolve() == Path(file).resolve():
-        raise ml.Error(f"--html would overwrite {file}, the input", "name another file")
+    options.keep_input(file, html)
     with ml.Engine(ml.load(file), timeout, memory=memory, trusted=trust) as engine:
         explanation = engine.explain(goal, case=case)
     if html is None:

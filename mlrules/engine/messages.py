@@ -98,6 +98,8 @@ def _words(formal: Value, names: Names) -> tuple[str, str]:
         case Term("open_keys", (keys,)):
             hint = "a default rule holds for any key, so give the keys values first"
             return f"a @first predicate cannot list its values for the keys {_shown(keys)}", hint
+        case Term("two_values", (cell, value)):
+            return f"{cell} holds, so its cell cannot be {_shown(value)} too", "remove it first"
         case "cyclic_answer":
             return "a term contains itself", "look for a unification such as X = f(X)"
         case Term("directive_failed", (goal,)):

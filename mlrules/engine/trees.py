@@ -39,7 +39,8 @@ def _rows(tree: Term, places: Places) -> Iterator[Row]:
         goal, how, children = tree.args
         kind = indicator(how)[0]
         place = how.args[0] if isinstance(how, Term) else None
+        given = tuple(place) if isinstance(place, list) else ()
         source = places.source(place)
         clause = Clause(goal, source=source) if kind == "fact" else None
-        yield depth, goal, kind, places.clause(place) or clause, source
+        yield depth, goal, kind, places.clause(place) or clause, source, given
         pending += [(depth + 1, child) for child in reversed(children)]

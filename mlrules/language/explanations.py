@@ -6,7 +6,7 @@ from typing import Any
 
 from mlrules.language.errors import UnknownError
 from mlrules.language.proofs import Step
-from mlrules.language.terms import Value
+from mlrules.language.terms import Value, variant_key
 
 Template = tuple[Value, str]
 """The goal and the text of a `@say`."""
@@ -47,7 +47,8 @@ class Explanation:
     @property
     def failed_conditions(self) -> list[Step]:
         """Every condition that stands between the goal and its nearest rules, down to the facts."""
-        return [] if self.holds else list(_failed_conditions(self.tree))
+        opened = {variant_key(s.goal): s for _, s in self.tree.walk() if s.kind == "failed"}
+        return [] if self.holds else list(_failed_conditions(self.tree, opened))
 
     def sentences(self) -> list[str]:
         """The steps that have a `@say` template, in the template's own words."""
@@ -101,14 +102,18 @@ class Explanation:
         return self.holds
 
 
-def _failed_conditions(step: Step) -> Iterator[Step]:
-    """A why-not tree is shallow, so this may recurse."""
+def _failed_conditions(step: Step, opened: dict[Any, Step]) -> Iterator[Step]:
+    """`opened` has the failed goals that are still to be looked into. The tree is shallow."""
+    if step.kind in ("failed", "repeated"):
+        if (first := opened.pop(variant_key(step.goal), None)) is None:
+            return
+        step = first
     if step.kind == "attempt":
-        for condition in step.children:
-            if not condition.holds:
-                yield from _failed_conditions(condition)
+        unmet = [child for child in step.children if not child.holds]
+        for condition in [c for c in unmet if c.kind != "unchecked"] or unmet:
+            yield from _failed_conditions(condition, opened)
     elif step.kind in ("failed", "unknown") and step.children:
         nearest = next((c for c in step.children if c.holds is step.holds), step.children[0])
-        yield from _failed_conditions(nearest)
-    elif step.kind != "repeated":
+        yield from _failed_conditions(nearest, opened)
+    else:
         yield step

@@ -8,7 +8,7 @@ from mlrules.language.errors import Source
 from mlrules.language.statements import Clause
 from mlrules.language.terms import Value
 
-Row = tuple[int, Value, str, Clause | None, Source | None]
+Row = tuple[int, Value, str, Clause | None, Source | None, tuple[Value, ...]]
 
 KINDS: dict[str, bool | None] = {
     "rule": True,  # `clause` proves it, from the children
@@ -18,12 +18,14 @@ KINDS: dict[str, bool | None] = {
     "all": True,  # a query of several goals, which are the children
     "operational": True,  # a leaf of a generalized proof
     "opaque": True,  # it holds, and the proof is not shown
-    "failed": False,  # the children are attempts, nearest miss first; none if they are not shown
+    "failed": False,  # the children are attempts, nearest miss first
     "attempt": False,  # by `clause`, or by a branch; the children are its conditions
     "absent": False,  # no such fact; the children are the facts that there are for its key
-    "false": False,  # a built-in
+    "false": False,  # a built-in; `given` are the conditions that gave it its values
     "blocked": False,  # a negation; the child proves the negated goal
     "overridden": False,  # an earlier `@first` rule or cut decides; the children prove that
+    "unexplored": False,  # it fails, and the tree is too large to say why
+    "unchecked": False,  # it raised an error, ran too long or could have had an effect
     "repeated": False,  # it fails, as is shown elsewhere in the tree
     "omitted": False,  # `goal` is the number of further attempts, which got less far
     "unknown": None,  # it depends on an empty cell
@@ -40,6 +42,7 @@ class Step:
     clause: Clause | None = None
     source: Source | None = None
     children: "list[Step]" = field(default_factory=list, repr=False)
+    given: tuple[Value, ...] = field(default=(), repr=False)
 
     @property
     def holds(self) -> bool | None:
@@ -59,13 +62,13 @@ class Step:
 
     def rows(self) -> list[Row]:
         """The tree as a flat list, so that storing it does not recurse."""
-        return [(depth, s.goal, s.kind, s.clause, s.source) for depth, s in self.walk()]
+        return [(depth, s.goal, s.kind, s.clause, s.source, s.given) for depth, s in self.walk()]
 
     @staticmethod
     def from_rows(rows: Iterable[Row]) -> "Step":
         path: list[Step] = []
-        for depth, goal, kind, clause, source in rows:
-            path[depth:] = [Step(goal, kind, clause, source)]
+        for depth, goal, kind, clause, source, given in rows:
+            path[depth:] = [Step(goal, kind, clause, source, given=given)]
             if depth:
                 path[depth - 1].children.append(path[depth])
         return path[0]

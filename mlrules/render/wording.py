@@ -7,9 +7,10 @@ from typing import NamedTuple
 from mlrules.language.explanations import Change, Explanation, Template
 from mlrules.language.printer import term_text
 from mlrules.language.proofs import Step
-from mlrules.language.terms import Term, Value, flatten, indicator, operands, subterms
+from mlrules.language.syntax import AGGREGATES
+from mlrules.language.terms import Term, Value, indicator
 from mlrules.render.marks import MARKS
-from mlrules.render.sentences import Phrasebook, match
+from mlrules.render.sentences import Phrasebook
 
 TRUTH = {True: "true", False: "false", None: "unknown"}
 _FAILED_CONDITIONS = "Failed conditions"
@@ -26,6 +27,8 @@ _PHRASES = {
     "false": "{} is false",
     "blocked": "{} is false",
     "overridden": "{} is overridden by an earlier rule",
+    "unexplored": "{} is false (not explored further)",
+    "unchecked": "{} could not be evaluated",
     "repeated": "{} is false, as shown elsewhere",
     "omitted": "{} more tried, which got no further",
     "unknown": "{} is unknown: it depends on an empty cell",
@@ -70,7 +73,7 @@ def lines(root: Step, templates: Iterable[Template] = ()) -> Iterator[Line]:
     path: list[Line] = []
     for number, (depth, step) in enumerate(root.walk()):
         above = path[depth - 1] if depth else None
-        text = _phrase(step, above.step if above else None)
+        text = _phrase(step)
         parent = above.number if above else None
         path[depth:] = [Line(step, number, parent, depth, text, phrasebook.sentence(step))]
         yield path[depth]
@@ -113,6 +116,9 @@ def change_text(change: Change) -> str:
 
 
 def goal_text(goal: Value) -> str:
+    match goal:
+        case Term("aggregate_all", (Term(name, (value,)), each, total)) if name in AGGREGATES:
+            goal = Term("is", total, Term(name, Term("for", value, each)))
     return term_text(goal, words=True)
 
 
@@ -133,46 +139,12 @@ def _changed_argument(change: Change) -> int | None:
     return places[0] if len(places) == 1 else None
 
 
-def _phrase(step: Step, parent: Step | None) -> str:
+def _phrase(step: Step) -> str:
     if step.kind == "failed" and step.holds is None:
         return f"{goal_text(step.goal)} is unknown"
     text = _PHRASES.get(step.kind, "{}").format(goal_text(step.goal))
-    if step.kind == "false" and parent and (given := _suppliers(step, parent)):
-        return f"{', '.join(goal_text(each.goal) for each in given)}, and {text}"
-    if step.kind == "blocked" and step.children:
+    if step.given:
+        return f"{', '.join(map(goal_text, step.given))}, and {text}"
+    if step.kind in ("blocked", "overridden") and step.children:
         return f"{text}, because {', '.join(goal_text(each.goal) for each in step.children)}"
     return text
-
-
-def _suppliers(test: Step, parent: Step) -> list[Step]:
-    """The nearest earlier conditions that gave a test its values."""
-    place = next(i for i, child in enumerate(parent.children) if child is test)
-    wanted = _tested_values(test.goal, parent)
-    found = []
-    for step in reversed(parent.children[:place]):
-        if step.holds and (given := wanted & set(_results(step))):
-            wanted -= given
-            found.append(step)
-    return found[::-1]
-
-
-def _tested_values(goal: Value, parent: Step) -> set[tuple[object, ...]]:
-    """The values in `goal`, without the constants that its rule itself states."""
-    conditions = operands(parent.clause.body) if parent.clause else []
-    fits = (match(written, goal) for written in conditions if isinstance(written, Term))
-    values = next(filter(None, fits), None)
-    return set(map(_key, subterms(goal) if values is None else values.values()))
-
-
-def _results(step: Step) -> Iterator[tuple[object, ...]]:
-    match step.kind, step.goal:
-        case "builtin", Term("is", (result, _)):
-            yield _key(result)
-        case "builtin", Term(name, (*_, result)) if name.isidentifier():
-            yield _key(result)
-        case "fact" | "rule" | "opaque", Term(_, arguments):
-            yield from map(_key, arguments)
-
-
-def _key(value: Value) -> tuple[object, ...]:
-    return tuple(flatten(value))

@@ -1,0 +1,33 @@
+from .checks import Finding as Finding
+from .checks import check as check
+from .decisions.decision import UNKNOWN as UNKNOWN
+from .decisions.decision import Decision as Decision
+from .decisions.expectations import Failure as Failure
+from .decisions.expectations import verify as verify
+from .decisions.policy import Policy as Policy
+from .engine.engine import Engine as Engine
+from .formats import load as load
+from .language.errors import Error as Error
+from .language.errors import InputError as InputError
+from .language.errors import LimitError as LimitError
+from .language.errors import ParseError as ParseError
+from .language.errors import Source as Source
+from .language.errors import UnknownError as UnknownError
+from .language.explanations import Change as Change
+from .language.explanations import Explanation as Explanation
+from .language.parser import parse as parse
+from .language.proofs import Step as Step
+from .language.statements import Clause as Clause
+from .language.statements import Example as Example
+from .language.terms import Term as Term
+from .language.terms import Var as Var
+from .language.theory import Theory as Theory
+from .learner import Learner as Learner
+from .learner import NotFittedError as NotFittedError
+from .models import load_model as load_model
+from .neural.perceptron import Correction as Correction
+from .neural.perceptron import Perceptron as Perceptron
+from .symbolic.ebg import EBG as EBG
+from .symbolic.ebg import Derivation as Derivation
+
+__version__: str
