@@ -10,9 +10,10 @@
 :- use_module(exact, [exact_is/2]).
 :- use_module(goals).
 :- use_module(prelude, [guarded_catch/3]).
+:- use_module(program, [ensure/2]).
 :- use_module(proof, [prove/3, trees/4]).
 :- use_module(runtime, [late_goal/3]).
-:- use_module(store, [declared_for/3]).
+:- use_module(store, [declared_for/3, tables_changed/1]).
 :- use_module(translate, [query_code/4]).
 :- use_module(variables, [shared/3]).
 :- use_module(library(apply), [foldl/4, maplist/4]).
@@ -117,11 +118,15 @@ outcomes([condition(Goal, General, Code)|Conditions], Inquiry, Choice, Failed0, 
     ),
     outcomes(Conditions, Inquiry, Choice, Failed, Rest).
 
-verdict(inquiry(_, Reach), Code, Verdict) :-
+verdict(inquiry(Theory, Reach), Code, Verdict) :-
     (   guarded(call_with_inference_limit(Code, Reach, Result), Error)
     *-> (   nonvar(Error)
         ->  ( Error = unknown(_) -> Verdict = failed ; Verdict = unchecked )
-        ;   ( Result == inference_limit_exceeded -> Verdict = unchecked ; Verdict = held )
+        ;   Result == inference_limit_exceeded
+        ->  Verdict = unchecked,
+            tables_changed(Theory),     % one may have been cut short
+            ensure(Theory, proof)
+        ;   Verdict = held
         )
     ;   Verdict = failed
     ).

@@ -1,5 +1,7 @@
 :- module(changes,
           [ changeable/2,               % +Theory, +Fact
+            searching/2,                % +Inquiry, :Goal
+            within_budget/0,
             supposing/3,                % +Inquiry, +Changes, :Goal
             holds_after/3,              % +Inquiry, +Changes, +Goal
             supplies/5,                 % +Inquiry, +Goal, +Needed, +Tests, -Change
@@ -16,7 +18,7 @@
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(lists), [member/2, selectchk/4]).
 
-:- meta_predicate supposing(+, +, 0).
+:- meta_predicate searching(+, 0), supposing(+, +, 0).
 
 /** <module> Changes to one operational fact, and trying them out
 
@@ -30,6 +32,23 @@ changeable(Theory, Fact) :-
     defined(Theory, Fact, facts),
     varies(Theory, Fact),
     \+ declared_for(Theory, fixed, Fact).
+
+%!  searching(+Inquiry, :Goal) is semidet.
+%!  within_budget is det.
+%
+%   Run Goal once, and fail if it finds at within_budget/0 that its inferences are spent. A limit
+%   that could strike anywhere might leave tables that rest on supposed facts.
+
+searching(inquiry(_, Reach), Goal) :-
+    statistics(inferences, Now),
+    Limit is Now+Reach,
+    b_setval(search_limit, Limit),
+    catch(once(Goal), budget_spent, fail).
+
+within_budget :-
+    b_getval(search_limit, Limit),
+    statistics(inferences, Now),
+    ( Now =< Limit -> true ; throw(budget_spent) ).
 
 %!  supposing(+Inquiry, +Changes, :Goal) is semidet.
 %
@@ -184,6 +203,7 @@ extent(Type, Value, Low, High) :-
     ).
 
 passes(Probe, Count, Change) :-
+    within_budget,
     copy_term(Probe, probe(Inquiry, Fact, Direction, Units, Count, Scale, Test)),
     exact_is(Value, Units/Scale),
     with_value(Fact, Value, New),

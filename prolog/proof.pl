@@ -231,10 +231,11 @@ justify(Answer, Record) :-
     ).
 
 no_justifications :-
-    forall(nb_current(justified, Old1-Old2), ( trie_destroy(Old1), trie_destroy(Old2) )),
+    findall(Trie, ( nb_current(justified, Old), arg(_, Old, Trie) ), Tries),
     trie_new(Answers),
     trie_new(Records),
-    nb_setval(justified, Answers-Records).
+    nb_setval(justified, Answers-Records),
+    forall(member(Trie, Tries), trie_destroy(Trie)).
 
                  /*******************************
                  *           REPLAY             *

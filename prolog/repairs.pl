@@ -31,8 +31,8 @@ shown(3).
 %   Repairs are lists of changes, the mildest first. There are none if the search runs out.
 
 repairs(Inquiry, Goal, Repairs) :-
-    ( within_reach(Inquiry, search([[]], Inquiry, Goal, Guided)) -> true ; Guided = [] ),
-    (   within_reach(Inquiry, single_changes(Inquiry, Goal, Guided, Single)),
+    ( searching(Inquiry, search([[]], Inquiry, Goal, Guided)) -> true ; Guided = [] ),
+    (   searching(Inquiry, single_changes(Inquiry, Goal, Guided, Single)),
         Single \== []
     ->  findall([Change], member([Change], Guided), AsSmall),
         append(AsSmall, Single, Smallest)
@@ -71,11 +71,12 @@ single_changes(Inquiry, Goal, Guided, Repairs) :-
     findall([Change],
             (   member(Fact, Wanted),
                 supplies(Inquiry, Fact, [], [], Change),
-                holds_after(Inquiry, [Change], Goal)
+                works(Inquiry, Goal, [Change])
             ;   Guided \= [[_]|_],
                 once(findnsols(20, Limit, limit_in(Theory, Predicates, Limit), Limits)),
                 once(findnsols(20, Fact, fact_about(Theory, Predicates, Things, Fact), Facts)),
                 member(Fact, Facts),
+                within_budget,
                 alters(Inquiry, Fact, Limits, Goal, Change)
             ),
             Repairs).
@@ -113,6 +114,7 @@ first(Count, List, First) :-
     once(findnsols(Count, Member, member(Member, List), First)).
 
 works(Inquiry, Goal, Changes) :-
+    within_budget,
     holds_after(Inquiry, Changes, Goal).
 
 %   "At least 700" adds nothing to "at least 620", nor does a second way to get the same fact.
@@ -154,6 +156,7 @@ larger(Inquiry, Goal, Set0, Set) :-
 helps(Inquiry, Seen, Depth, Goal0, Change) :-
     Inquiry = inquiry(Theory, _),
     \+ max_depth(Depth),
+    within_budget,
     copy_term_nat(Goal0, Goal),
     trie_insert(Seen, Goal),
     (   has_attempts(Theory, Goal)
@@ -230,6 +233,7 @@ turns(Inquiry, Test, Goals, Change) :-
     list_to_set(Things0, Things),
     once(findnsols(20, Fact, fact_about(Theory, Predicates, Things, Fact), Facts)),
     member(Fact, Facts),
+    within_budget,
     alters(Inquiry, Fact, [], Test, Change).
 
 mentioned(Goals, Thing) :-
