@@ -10,6 +10,7 @@ THEORY = """
 approve(A) if score(A, S), S >= 620, not risky(A).
 risky(A) if income(A, I), debt(A, D), D / I > 0.45.
 vouched(A) if knows(A, B), approve(B).
+anyone_perfect if score(_, S), S > 850.
 """
 
 
@@ -21,11 +22,15 @@ def run() -> None:
         engine.add_facts("score", [(p, rng.randint(450, 850)) for p in people])
         engine.add_facts("knows", [(p, rng.choice(people)) for p in people])
         goals = [f"vouched({rng.choice(people)})" for _ in range(100)]
-        for verdict, name in ((True, "a proof"), (False, "why not, with repairs")):
+        groups = {
+            "a proof": [goal for goal in goals if engine.holds(goal)],
+            "why not, with repairs": [goal for goal in goals if not engine.holds(goal)],
+            "why not, after a scan": ["anyone_perfect"],
+        }
+        for name, group in groups.items():
             times = [
                 (best(lambda g=goal: engine.explain(g), 3), best(lambda g=goal: engine.holds(g), 3))
-                for goal in goals
-                if engine.holds(goal) == verdict
+                for goal in group
             ]
             explained, answered = max(times)
             allowed = 5 * answered + 0.005

@@ -9,12 +9,13 @@
             with_true_bounds/4,         % +Inquiry, +Goal, +Changes0, -Changes
             add_severity/3              % +Change, +Severity0, -Severity
           ]).
-:- use_module(attempts, [succeeds/2]).
+:- use_module(attempts, [succeeds/2, within_reach/2]).
 :- use_module(bounds, [bound/4]).
 :- use_module(exact, [exact_is/2]).
 :- use_module(goals, [keys_value/3, with_value/3]).
 :- use_module(program, [ensure/2]).
 :- use_module(store).
+:- use_module(translate, [query_code/4]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(lists), [member/2, selectchk/4]).
 
@@ -181,7 +182,9 @@ threshold(Inquiry, Fact, Type, Direction, Limits, Test, Change) :-
         exact_is(Max, Origin-ceiling(Low*Scale)),
         Sign = -1
     ),
-    Probe = probe(Inquiry, Fact, Direction, Origin+Sign*Steps, Steps, Scale, Test),
+    Inquiry = inquiry(Theory, _),
+    query_code(Theory, query, Test, Code),
+    Probe = probe(Inquiry, Fact, Direction, Origin, Sign, Scale, Code),
     findall(Count,
             (   between(0, 16, Power), Count is min(Max, 16^Power)
             ;   member(Limit, Limits),
@@ -202,13 +205,13 @@ extent(Type, Value, Low, High) :-
         ( Value >= 0 -> Low = 0 ; Low is -Far )
     ).
 
-passes(Probe, Count, Change) :-
+passes(probe(Inquiry, Fact, Direction, Origin, Sign, Scale, Code), Count, Change) :-
     within_budget,
-    copy_term(Probe, probe(Inquiry, Fact, Direction, Units, Count, Scale, Test)),
-    exact_is(Value, Units/Scale),
+    Units is Origin+Sign*Count,
+    Value is Units/Scale,
     with_value(Fact, Value, New),
     Change = change(Fact, New, Direction),
-    holds_after(Inquiry, [Change], Test).
+    \+ \+ supposing(Inquiry, [Change], within_reach(Inquiry, Code)).
 
 grown([Count|Counts], Probe, Fails0, Fails, Holds) :-
     (   Count > 0,

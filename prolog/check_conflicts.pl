@@ -79,7 +79,7 @@ impossible(Condition) :-
     \+ Condition.
 
 excludes(_, A, \+ Negated) :-
-    ( A == Negated ; implies(A, Negated) ).
+    ( A == Negated, A \= var(_) ; implies(A, Negated) ).
 excludes(_, A, B) :-
     opposite(B, Opposite),
     ( A == Opposite ; implies(A, Opposite) ).

@@ -3,7 +3,8 @@
           ]).
 :- use_module(check_bands, [gap/4]).
 :- use_module(check_index, [candidate/4, rule_index/2]).
-:- use_module(goals, [conjuncts/2, definition/2, goal_kind/3, has_cut/1, keys_value/3]).
+:- use_module(dependencies, [calls/3, reachable/3]).
+:- use_module(goals, [conjunction/2, conjuncts/2, definition/2, has_cut/1, keys_value/3]).
 :- use_module(store, [declared_for/3, defined/3, fact_place/3]).
 :- use_module(subsumption, [fix_locals/4, rule_subsumes/2]).
 :- use_module(library(apply), [maplist/3]).
@@ -19,6 +20,7 @@ applies hides the later ones whatever their values.
 %!  overlap_finding(+Theory, -Finding) is nondet.
 
 overlap_finding(Theory, Finding) :-
+    counted(Theory, Counted),
     defined(Theory, Head, rules),
     findall(rule(Head, Body, Id, Names), definition(Theory, rule(Head, Body, Id, Names)), Rules),
     Rules = [_, _|_],
@@ -27,11 +29,28 @@ overlap_finding(Theory, Finding) :-
     maplist(up_to_cut, Entries, Generals),
     rule_index(Generals, Index),
     (   member(Specific, Entries),
-        redundant(Order, Index, Specific, Finding)
+        redundant(Order, Index, Specific, Finding),
+        functor(Head, Name, Arity),
+        \+ ( Finding = finding(_, subsumed(_), _), memberchk(Name/Arity, Counted) )
     ;   Order == first,
         gap(Theory, Entries, Witness, Finding),
         \+ ( ( Filled = Witness ; at_point(Witness, Filled) ), subsumer(Index, Filled, inf, _) )
     ).
+
+%   An aggregate counts every solution, so no rule that it reaches is spare.
+
+counted(Theory, Predicates) :-
+    findall(Goal,
+            ( defined(Theory, Head, rules),
+              functor(Head, Name, Arity),
+              calls(Theory, Name/Arity, Goal),
+              nonvar(Goal),
+              functor(Goal, Aggregate, _),
+              memberchk(Aggregate, [findall, bagof, aggregate_all, aggregate])
+            ),
+            Goals),
+    conjunction(Goals, All),
+    reachable(Theory, All, Predicates).
 
 %   A rule may name the value itself, as `score(A, 600)` does.
 

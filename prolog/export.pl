@@ -117,7 +117,7 @@ portable(Export, Module0, Goal0, Goal) :-
             ignore(trie_insert(Needed, wanted(Home:Helper/Arity))),
             helper_name(Goal1, Goal)
         ;   defined(Theory, Goal0, _)
-        ->  Goal = Home:Goal1
+        ->  Goal = @(system:Goal1, user)
         ;   Goal = Goal1
         )
     ;   Goal = Goal1

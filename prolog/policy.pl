@@ -22,9 +22,10 @@ unknown(Cells). Compiled code is tried first, and kleene.pl only once a cell tur
 
 %!  open_policy(+Theory, +Targets, -Columns, -Relations) is det.
 %
-%   Targets are pairs Mode-Name/Arity. Relations are the operational predicates, and Columns the
-%   names of those that a record is expected to give where there is no `@input`: the declared ones
-%   with two arguments or, if none is declared, those that nothing defines.
+%   Targets are pairs Mode-Name/Arity, or `unwritten` for one that has no clauses yet.
+%   Relations are the operational predicates. Columns are the names of those that a record is
+%   expected to give where there is no `@input`: the declared ones with two arguments or, if none
+%   is declared, those that nothing defines.
 
 open_policy(Theory, Targets, Columns, Relations) :-
     (   member(Declaration, [input(_), operational(_/_)]),
@@ -55,16 +56,16 @@ undefined_column(Theory, Name) :-
 
 %   question(Key, Mode, Goal, Value, Record, Code): Code proves Goal and binds its Record.
 
-question(Theory, Mode-Name/Arity, question(Key, Mode, Goal, Value, Record, Code)) :-
+question(_, unwritten, question(_, first, fail, _, _, fail)) :-
+    !.
+question(Theory, Mode-Name/_, question(Key, Mode, Goal, Value, Record, Code)) :-
     (   Mode == truth
     ->  Goal =.. [Name, Key]
     ;   Goal =.. [Name, Key, Value]
     ),
     (   defined(Theory, Goal, rules)
     ->  renamed('$proof', Goal, [Record], Code)
-    ;   defined(Theory, Goal, _)
-    ->  Code = system:throw(error(empty_cell(Name), _))
-    ;   throw(error(undefined(Name/Arity), _))
+    ;   Code = system:throw(error(empty_cell(Name), _))   % the interpreter reads facts
     ).
 
 %!  decide(+Theory, +Key, +Facts, +Holes, -Reply) is det.

@@ -200,7 +200,8 @@ feeding(Outcome, Goals0, Goals) :-
     ;   Goals = Goals0
     ).
 
-%   undoes(+Inquiry, +Trees, -Change): Change breaks this proof, though there may be another.
+%   undoes(+Inquiry, +Trees, -Change): Change makes the proved goal fail or, if no single one can,
+%   breaks one rule of this proof.
 
 undoes(Inquiry, Trees, Change) :-
     Inquiry = inquiry(Theory, _),
@@ -213,8 +214,11 @@ undoes(Inquiry, Trees, Change) :-
     maplist(arg(1), Trees, Roots),
     conjunction(Roots, Whole),
     first(4, [Whole|Bodies], Parts),
-    member(Part, Parts),
-    turns(Inquiry, \+ Part, Goals, Change).
+    once(( member(Part, Parts),
+           findall(Each, turns(Inquiry, \+ Part, Goals, Each), Changes),
+           Changes \== []
+         )),
+    member(Change, Changes).
 
 step_in(Trees, Step) :-
     member(Tree, Trees),

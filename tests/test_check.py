@@ -170,3 +170,14 @@ def test_a_rule_that_names_the_value_fills_a_gap():
     bands += " r(A, 1) if s(A, S), S < 600. r(A, 2) if s(A, S), S > 600."
     assert len(ml.check(ml.parse(bands))) == 1
     assert ml.check(ml.parse(bands + " r(A, 3) if s(A, 600).")) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "q(1). r(1). p(X) if q(X). p(X) if q(X), r(X). n(N) if N is count(X for p(X)).",
+        "p(X) if var(X), X = 1, not var(X).",
+    ],
+)
+def test_no_alarm_where_order_or_number_matters(text):
+    assert ml.check(ml.parse(text)) == []

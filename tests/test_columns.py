@@ -107,3 +107,14 @@ def test_a_cell_keeps_one_value_across_calls():
         with pytest.raises(ml.Error, match="cannot be 2 too"):
             engine.add("s(a, 2).")
         assert engine.ask("N is count(X for s(a, X))") == [{"N": 1}]
+
+
+def test_a_target_without_clauses_is_unknown_unless_it_is_misspelt():
+    assert decide("@target y/1, rate/2. rate(_, 1).", {}) is ml.UNKNOWN
+    with pytest.raises(ml.InputError, match="did you mean approve/1"):
+        ml.Policy(ml.parse("@target aprove/1. approve(_)."))
+
+
+def test_numpys_widest_float_is_a_number():
+    with ml.Engine() as engine:
+        assert engine.holds("X =:= 1.5", X=np.longdouble(1.5))

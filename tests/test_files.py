@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 
 import mlrules as ml
@@ -148,3 +150,16 @@ def test_facts_in_a_prolog_file_keep_their_text_and_lines(tmp_path):
     path.write_text("p('Ann Lee', \"x\", -1.5). p('it''s', [], '[]').\n\np('', '%', '北京').\n")
     found = [(clause.head.args, clause.source.line) for clause in ml.load(path).clauses]
     assert found == [(("Ann Lee", "x", -1.5), 1), (("it's", [], "[]"), 1), (("", "%", "北京"), 3)]
+
+
+def test_an_export_keeps_its_helpers_apart_from_the_theorys_names(tmp_path):
+    theory = ml.parse("""
+        name(a, ann). table(t). member(h, a). must_be(a, b). maplist(1, 2, 3). e(1, 2).
+        p(X, Y) if e(X, Y). p(X, Y) if p(X, Z), e(Z, Y).
+        go([N, T, M, S, R]) if name(a, N), table(T), member(h, M),
+            S is sum(X for p(_, X)), R is round(sqrt(2) * 1.5, 2).
+    """)
+    theory.save(tmp_path / "t.pl")
+    words = ["swipl", "-g", "go(X), writeq(X)", "-t", "halt", tmp_path / "t.pl"]
+    done = subprocess.run(words, capture_output=True, text=True, timeout=30)
+    assert (done.stdout, done.stderr) == ("[ann,t,a,2,2.12]", "")

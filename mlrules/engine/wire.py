@@ -69,7 +69,7 @@ def _as_term(value: object) -> Value:
             return "true" if value else "false"
         case numbers.Integral():
             return int(value)
-        case float():
+        case numbers.Real():
             return float(value)
         case Decimal() if value.is_finite() and abs(value.adjusted()) < 10_000:
             if value == value.to_integral_value():
@@ -77,8 +77,8 @@ def _as_term(value: object) -> Value:
             return float(value) if Decimal(repr(float(value))) == value else Fraction(value)
         case date() if not isinstance(value, datetime):
             return Term("date", value.year, value.month, value.day)
-        case _ if hasattr(value, "tolist"):
-            return value.tolist()
+        case _ if hasattr(value, "tolist") and type(plain := value.tolist()) is not type(value):
+            return plain
     hint = "use text, numbers, booleans, dates, lists or mlrules.Term"
     raise InputError(f"{value!r:.80} has no counterpart in a theory", hint)
 
