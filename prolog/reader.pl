@@ -2,6 +2,7 @@
           [ read_program/3              % +Text, +Theory, -Items
           ]).
 :- use_module(names, [variable_names/4]).
+:- use_module(variables, [shared/3]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(terms), [mapsubterms/3]).
 
@@ -44,6 +45,13 @@ term_item(Term, _, _, _, _) :-
     var(Term),
     !,
     must_be(callable, Term).
+term_item((:- Goals), Names, Line, Scratch, Item) :-
+    subsumes_term((_, _), Goals),
+    Goals = (First, Rest),
+    shared(First, Rest, []),
+    !,
+    member(Directive, [First, Rest]),
+    term_item((:- Directive), Names, Line, Scratch, Item).
 term_item((:- Directive), _, Line, Scratch, Item) :-
     callable(Directive),
     reading_directive(Directive, Scratch, Effect),

@@ -163,3 +163,10 @@ def test_an_export_keeps_its_helpers_apart_from_the_theorys_names(tmp_path):
     words = ["swipl", "-g", "go(X), writeq(X)", "-t", "halt", tmp_path / "t.pl"]
     done = subprocess.run(words, capture_output=True, text=True, timeout=30)
     assert (done.stdout, done.stderr) == ("[ann,t,a,2,2.12]", "")
+
+
+def test_one_directive_may_make_several_declarations(tmp_path):
+    path = tmp_path / "t.pl"
+    path.write_text(":- style_check(-singleton), op(700, xfx, likes), dynamic(q/1).\na likes b.\n")
+    with ml.Engine(ml.load(path)) as engine:
+        assert engine.ask("likes(a, X), not q(X)") == [{"X": "b"}]
