@@ -7,7 +7,7 @@
 :- use_module(program, [prepare/3, predicate_code/4]).
 :- use_module(store, [declared/2, defined/3, stored_rule/2]).
 :- use_module(library(apply), [maplist/3, maplist/4]).
-:- use_module(library(lists), [append/2, append/3, member/2]).
+:- use_module(library(lists), [append/2, append/3]).
 
 /** <module> A theory as a program for plain swipl
 

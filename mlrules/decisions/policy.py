@@ -1,6 +1,7 @@
 """`Policy`: a theory's targets, decided for one record at a time."""
 
 from collections.abc import Mapping
+from functools import partial
 from hashlib import sha256
 from typing import Any
 
@@ -35,7 +36,7 @@ class Policy:
         self._schema = Schema(theory, self._session.inputs, columns, {r.args for r in relations})
         self._names = [name for name, _ in theory.targets]
         self._rules: dict[int, Clause] = {}
-        self._settings = theory, timeout, memory, trusted
+        self._reopen = partial(Policy, theory, timeout, memory=memory, trusted=trusted)
         rules = Theory(s for s in theory.statements if not isinstance(s, Case))
         self.theory_hash = sha256(str(rules).encode()).hexdigest()[:16]
 
@@ -72,11 +73,7 @@ class Policy:
         self.close()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _reopened, self._settings
-
-
-def _reopened(theory: Theory, timeout: float | None, memory: int, trusted: bool) -> Policy:
-    return Policy(theory, timeout, memory=memory, trusted=trusted)
+        return self._reopen, ()
 
 
 def _input_name(cell: tuple[str, Value], key: Value) -> str:
