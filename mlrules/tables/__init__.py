@@ -1,0 +1,1 @@
+"""Files and frames as typed columns, and results as files."""
