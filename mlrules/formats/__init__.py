@@ -7,7 +7,7 @@ from pathlib import Path
 from mlrules.language.errors import Error
 from mlrules.language.files import read_text
 from mlrules.language.parser import parse_statements
-from mlrules.language.statements import Declaration, Statement
+from mlrules.language.statements import Declaration, Import, Statement, imports_among
 from mlrules.language.theory import Theory
 
 _PROLOG = (".pl", ".pro", ".prolog")
@@ -18,7 +18,9 @@ def load(path: str | PathLike[str]) -> Theory:
     """The theory in a `.rules` or Prolog file, with the files that it includes, each once."""
     if not isinstance(path, str | PathLike):
         raise Error(f"expected the path of a theory, not {type(path).__name__}")
-    return Theory(_statements(Path(path), set(), 0))
+    statements = list(_statements(Path(path), set(), 0))
+    imports_among(statements)
+    return Theory(statements)
 
 
 def _statements(path: Path, seen: set[Path], depth: int) -> Iterator[Statement]:
@@ -31,10 +33,22 @@ def _statements(path: Path, seen: set[Path], depth: int) -> Iterator[Statement]:
     else:
         statements = parse_statements(text, str(path))
     for statement in statements:
-        if not (isinstance(statement, Declaration) and statement.kind == "include"):
+        if isinstance(statement, Import) and statement.file:
+            yield statement.at(_imported(path, statement))
+        elif not (isinstance(statement, Declaration) and statement.kind == "include"):
             yield statement
         elif (included := _included(path, statement, depth)).resolve() not in seen:
             yield from _statements(included, seen, depth + 1)
+
+
+def _imported(parent: Path, statement: Import) -> Path:
+    """Only tables can be imported: a theory could read any other file as one."""
+    from mlrules.tables.table import TABLE_SUFFIXES
+
+    if not statement.file.lower().endswith(tuple(TABLE_SUFFIXES)):
+        hint = f"only tables can be: {', '.join(sorted(TABLE_SUFFIXES))}"
+        raise Error(f"cannot import {statement.file}", hint, statement.source)
+    return parent.parent.absolute() / statement.file
 
 
 def _included(parent: Path, include: Declaration, depth: int) -> Path:

@@ -44,6 +44,16 @@ def _arguments(items: Items | None) -> list[Value]:
     return [resolve(run) for run in split(items, "COMMA")] if items else []
 
 
+def _file_after_from(items: Items, hint: str) -> str:
+    match items:
+        case []:
+            return ""
+        case ["from", Token(type="TEXT" | "QUOTED") as text] if file := tokens.unquote(text):
+            return file
+    message = "only `from` and the name of a file, in quotes, can follow the columns"
+    raise Slip(first_token(items[0]), message, hint)
+
+
 @v_args(inline=True)
 class Builder(Transformer[Token, Any]):
     """A statement rule returns a list, because `@target a/1, b/1.` makes two statements."""
@@ -80,6 +90,14 @@ class Builder(Transformer[Token, Any]):
     def say(self, keyword: Token, goal: Item, text: Token) -> Statements:
         template = Term("-", resolve([goal]), tokens.unquote(text))
         return [*declarations.declare("say", template, _source(keyword))]
+
+    def imported(self, keyword: Token, items: Items) -> Statements:
+        hint = f"write it as @import {declarations.FORMS['import'].sample}."
+        match items:
+            case [Operand(value=Term(args=(_, *_)) as relation), *rest]:
+                term = Term("-", relation, _file_after_from(rest, hint))
+                return [*declarations.declare("import", term, _source(keyword))]
+        raise Slip(first_token(items[0]), "@import needs a name with its columns", hint)
 
     def case(self, keyword: Token, name: Token, *parts: Token | Statements) -> Statements:
         statements = _joined(parts)

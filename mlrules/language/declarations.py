@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mlrules.language.errors import Error, Source, suggest
 from mlrules.language.inputs import PLAIN, is_input
-from mlrules.language.statements import Clause, Declaration
+from mlrules.language.statements import Clause, Declaration, Import
 from mlrules.language.terms import Term, Value, Var, is_term, operands, subterms
 
 
@@ -38,6 +38,13 @@ def _is_template(term: Value) -> bool:
     return is_term(term, "-", 2) and is_goal(term.args[0])
 
 
+def _is_import(term: Value) -> bool:
+    match term:
+        case Term("-", (Term(_, (_, *_)), str())):
+            return True
+    return False
+
+
 class _Form(NamedTuple):
     accepts: Callable[[Value], bool]
     sample: str
@@ -55,6 +62,7 @@ FORMS = {
     "negative": _Form(is_goal, "safe_to_stack(table, box)"),
     "say": _Form(_is_template, 'lighter(X, Y) "{X} is lighter than {Y}"'),
     "mode": _Form(is_goal, "weight(+thing, -number)", is_list=True),
+    "import": _Form(_is_import, 'part(item, "Part name") from "parts.csv"'),
     "include": _Form(lambda term: isinstance(term, str), '"background.pl"'),
 }
 
@@ -74,7 +82,18 @@ def declare(kind: str, term: Value, source: Source) -> list[Declaration]:
             )
         if kind == "say":
             _check_template(each.args[0], each.args[1], source)
-    return [Declaration(kind, each, source) for each in terms]
+        if kind == "import":
+            _check_columns(each.args[0], source)
+    return [(Import if kind == "import" else Declaration)(kind, each, source) for each in terms]
+
+
+def _check_columns(relation: Term, source: Source) -> None:
+    for place, column in enumerate(relation.args):
+        if not (isinstance(column, str) and column.strip()):
+            hint = 'put a header in quotes unless it is a word in lower case, as in "Part name"'
+            raise Error(f"{column!r} is not the name of a column", hint, source)
+        if column in relation.args[:place]:
+            raise Error(f"{relation.name} has the column {column} twice", "keep one", source)
 
 
 def _check_template(goal: Value, text: str, source: Source) -> None:

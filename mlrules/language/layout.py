@@ -24,7 +24,7 @@ _ROLES = {
         "close": "RPAR RSQB RBRACE",
         "comma": "COMMA",
         "end": "_END",
-        "keyword": "KEYWORD RULE LEARNED TARGET SAY CASE _TEXTBOOK",
+        "keyword": "KEYWORD RULE LEARNED TARGET SAY IMPORT CASE _TEXTBOOK",
         "colon": "COLON",
         "spaced": "IMPLIES IMPLIED_BY _AND _OR COMPARISON",
         "prefix": "_NOT",
@@ -132,6 +132,8 @@ def _with_roles(pieces: Iterator[_Piece]) -> Iterator[_Piece]:
         elif piece.kind in ("NAME", "SYMBOL", "SOLO", "BAR"):
             if follows_operand and piece.plain in RULES_INFIX:
                 piece.role = _infix(piece.plain)
+            elif follows_operand and piece.plain == "from":
+                piece.role = "spaced"
             elif piece.plain in RULES_PREFIX:
                 piece.role = "prefix"
         if piece.role in ("open", "block"):

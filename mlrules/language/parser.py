@@ -12,7 +12,7 @@ from lark import Lark, UnexpectedInput, UnexpectedToken
 from mlrules.language import textbook, tokens
 from mlrules.language.builder import Builder, Sentence, current_file
 from mlrules.language.errors import Error, InputError, LimitError, ParseError, Source
-from mlrules.language.statements import Case, Clause, Declaration, Statement, expand
+from mlrules.language.statements import Case, Clause, Declaration, Statement, expand, imports_among
 from mlrules.language.terms import Term, Value, indicator
 from mlrules.language.theory import Theory
 
@@ -28,6 +28,7 @@ def parse(text: str) -> Theory:
             raise Error(
                 "parse reads no files, so it cannot follow @include", hint, statement.source
             )
+    imports_among(statements)
     return Theory(statements)
 
 

@@ -167,6 +167,10 @@ def _declared(declaration: Declaration) -> str:
     match declaration.kind, declaration.term:
         case "say", Term(_, (goal, text)):
             return f"""{term_text(goal, 0)} {quoted(text, '"')}"""
+        case "import", Term(_, (Term(name, columns), file)):
+            headers = (quoted(c, '"') if atom_text(c)[0] == "'" else atom_text(c) for c in columns)
+            origin = file and " from " + quoted(file, '"')
+            return f"{atom_text(name)}({', '.join(headers)}){origin}"
         case "target", Term("all", (target,)):
             return "all " + _declared(Declaration("target", target))
         case "input", Term(_, (name, Term("..", (low, high)))):

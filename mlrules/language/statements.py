@@ -3,12 +3,16 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from mlrules.language.errors import Source
+from mlrules.language.errors import Error, Source
 from mlrules.language.terms import Term, Value
 
 _FACT_TOKEN = re.compile(r"""(-?\d+\.\d+)|(-?\d+)|'([^']*)'|"([^"]*)"|\w+\(?|[])[\n]|%.*""")
+_REMARK_OR_TEXT = re.compile(r"""'[^']*'|"[^"]*"|%.*""")
+_INNER_BRACKETS = re.compile(r"\[[^]]*]|\([^()]*\)(?!\.)")
+_BARE_FACT = re.compile(r"(\w+)\(([^)]*)")
 
 
 class Example(NamedTuple):
@@ -68,6 +72,11 @@ class Facts:
             else:
                 open_terms[-1].append(token)
 
+    def indicators(self) -> set[tuple[str, int]]:
+        """The names and arities of the facts, found without building them."""
+        bare = _INNER_BRACKETS.sub("", _REMARK_OR_TEXT.sub("", self.text))
+        return {(name, cells.count(",") + 1) for name, cells in _BARE_FACT.findall(bare)}
+
 
 @dataclass(frozen=True, slots=True)
 class Declaration:
@@ -76,6 +85,32 @@ class Declaration:
     kind: str
     term: Value
     source: Source | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Import(Declaration):
+    """`@import name(columns) from "file".` Its term is `name(columns) - file`.
+
+    `file` is the text after `from`, or "". `path` is the file to read, which only `load` sets.
+    """
+
+    path: Path | None = field(default=None, compare=False)
+
+    @property
+    def name(self) -> str:
+        return str(self.term.args[0].name)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(self.term.args[0].args)
+
+    @property
+    def file(self) -> str:
+        return str(self.term.args[1])
+
+    def at(self, path: Path) -> "Import":
+        """This import of the file at `path`, which its text then names too."""
+        return Import(self.kind, Term("-", self.term.args[0], str(path)), self.source, path)
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +123,18 @@ class Case:
 
 
 Statement: TypeAlias = Clause | Facts | Declaration | Case
+
+
+def imports_among(statements: Iterable[Statement]) -> dict[str, Import]:
+    """The imports by name. A name that is imported twice is an error."""
+    found: dict[str, Import] = {}
+    for statement in statements:
+        if isinstance(statement, Import):
+            if statement.name in found:
+                hint = f"it is also imported at {found[statement.name].source}; rename one of them"
+                raise Error(f"{statement.name} is imported twice", hint, statement.source)
+            found[statement.name] = statement
+    return found
 
 
 def expand(statements: Iterable[Statement]) -> Iterator[Clause | Declaration | Case]:

@@ -8,7 +8,16 @@ from typing import Any
 from mlrules.language.errors import InputError
 from mlrules.language.files import write_atomically
 from mlrules.language.printer import theory_text
-from mlrules.language.statements import Case, Clause, Declaration, Example, Statement, expand
+from mlrules.language.statements import (
+    Case,
+    Clause,
+    Declaration,
+    Example,
+    Import,
+    Statement,
+    expand,
+    imports_among,
+)
 from mlrules.language.terms import Value, variant_key
 
 
@@ -63,6 +72,11 @@ class Theory:
         """The name and arity of each `@target`, and whether it collects `all` values."""
         found = ((t, t.name == "all") for t in self.declared("target"))
         return {(t.args[0] if is_all else t).args: is_all for t, is_all in found}
+
+    @property
+    def imports(self) -> dict[str, Import]:
+        """Each `@import`, by the name of its predicate."""
+        return imports_among(self._statements)
 
     def to_prolog(self, case: str | None = None) -> str:
         """A self-contained program that plain `swipl` runs with the same answers."""

@@ -58,16 +58,17 @@ class RulesLexer(Lexer):
     mimetypes = ["text/x-mlrules"]  # noqa: RUF012
 
     def get_tokens_unprocessed(self, text: str) -> Iterator[tuple[int, _TokenType, str]]:
-        plain, start = narrow(text), 0
+        plain, start, previous = narrow(text), 0, ""
         awaits_textbook = in_textbook = False
         while found := _scanner(in_textbook).match(plain, start):
             kind, word, end = str(found.lastgroup), found[0], found.end()
             if kind in ("FUNCTOR", "RELATION"):
                 end -= 1  # the bracket is punctuation
-            yield start, _type(kind, word), text[start:end]
+            is_from = (previous, word) == (")", "from")  # of @import; elsewhere it is a name
+            yield start, Keyword if is_from else _type(kind, word), text[start:end]
             if kind != "LAYOUT":
                 in_textbook = (in_textbook and word != "}") or (awaits_textbook and word == "{")
-                awaits_textbook = word == "@textbook"
+                awaits_textbook, previous = word == "@textbook", word
             start = end
 
 
