@@ -1,7 +1,8 @@
 """Reading and writing files, with errors that name the file."""
 
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 
@@ -28,33 +29,45 @@ def read_bytes(path: str | PathLike[str]) -> bytes:
         raise Error(f"cannot read {str(path)[:200]}: {reason}", "check the path") from None
 
 
-def read_text(path: str | PathLike[str]) -> str:
+def guess_encoding(data: bytes) -> str:
     import chardet
 
-    data = read_bytes(path)
     sample = data.lstrip(_PLAIN)  # chardet weighs only the start, and plain ASCII tells it nothing
     sample = data[max(0, len(data) - len(sample) - 1000) // 2 * 2 :]
     found = chardet.detect(sample, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
+    return str(found["encoding"])
+
+
+def read_text(path: str | PathLike[str]) -> str:
+    data = read_bytes(path)
     try:
-        return data.decode(str(found["encoding"]))
+        return data.decode(guess_encoding(data))
     except (UnicodeError, LookupError):
         raise Error(f"{path} is not text in UTF-8, UTF-16 or GBK", "save it as UTF-8") from None
 
 
-def write_atomically(path: str | PathLike[str], data: bytes) -> None:
-    """Replace the file at `path` with `data`, or leave it as it was."""
+@contextmanager
+def replacing(path: str | PathLike[str]) -> Iterator[Path]:
+    """An empty draft to write. It replaces the file at `path` only if the block succeeds."""
     target = Path(path).resolve()
     draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
     try:
         with draft.open("xb") as file:
             with suppress(FileNotFoundError):
-                draft.chmod(target.stat().st_mode)
-            file.write(data)
-            file.flush()
+                draft.chmod(target.stat().st_mode | 0o200)
+            yield draft
             os.fsync(file.fileno())
+        with suppress(FileNotFoundError):
+            draft.chmod(target.stat().st_mode)
         draft.replace(target)
     except OSError as error:
         raise Error(f"cannot write {path}: {error.strerror}", "the file is unchanged") from None
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def write_atomically(path: str | PathLike[str], data: bytes) -> None:
+    """Replace the file at `path` with `data`, or leave it as it was."""
+    with replacing(path) as draft:
+        draft.write_bytes(data)

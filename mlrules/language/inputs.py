@@ -134,6 +134,21 @@ class Column:
             case _:
                 self._read, self._wanted = _READERS[kind]
 
+    @property
+    def wanted(self) -> str:
+        """What a value must be, in words."""
+        return self._wanted
+
+    @property
+    def members(self) -> list[Value]:
+        """The values of a `one_of`; none for any other type."""
+        return list(dict.fromkeys(self._members.values()))
+
+    @property
+    def bounds(self) -> tuple[float, float] | None:
+        """The ends of a range."""
+        return (self._low, self._high) if is_term(self.kind, "..", 2) else None
+
     def cell(self, value: Value) -> Value:
         """`value` as the theory sees it, or None if it is empty. A bad value is an error."""
         if is_empty(value):

@@ -1,0 +1,155 @@
+"""Tables in memory. None of their libraries is imported unless the caller has done so."""
+
+import sys
+from collections.abc import Iterable, Mapping
+from importlib.util import find_spec
+from typing import Any
+
+from mlrules.language.errors import InputError
+from mlrules.tables.rows import from_records, spelled, typed_column
+from mlrules.tables.raw import RawColumn, Request, Source, check_width
+from mlrules.tables.sql import unique_name
+
+NAME = "the table"
+
+
+def _is(value: object, library: str, kind: str) -> bool:
+    return isinstance(value, getattr(sys.modules.get(library), kind, ()))
+
+
+def open_frame(frame: Any, request: Request) -> Source:
+    if _is(frame, "polars", "LazyFrame"):
+        frame = frame.collect()
+    if _is(frame, "polars", "DataFrame"):
+        frame = frame.to_arrow() if find_spec("pyarrow") else frame.to_dict(as_series=False)
+    if _is(frame, "pandas", "DataFrame"):
+        return _from_pandas(frame, request)
+    if _is(frame, "numpy", "ndarray"):
+        return _from_columns(_array_columns(frame), request)
+    if isinstance(frame, Mapping):
+        return _from_columns(frame, request)
+    if hasattr(frame, "__arrow_c_stream__") and hasattr(frame, "schema"):
+        return _from_arrow(frame, request)
+    if isinstance(frame, Iterable) and not isinstance(frame, bytes) and not hasattr(frame, "read"):
+        return from_records(NAME, enumerate(frame, 1), request)
+    hint = "give a path, a data frame, a dict of columns or a list of dicts"
+    raise InputError(f"{type(frame).__name__} is not a table", hint)
+
+
+class _Columns:
+    """The arrays for DuckDB to scan, which are only those that were asked for."""
+
+    def __init__(self, headers: Iterable[object], request: Request) -> None:
+        self._database = request.database
+        self._headers = [str(header) for header in headers]
+        self._spelled: dict[int, RawColumn] = {}
+        self.wanted = [i for i, header in enumerate(self._headers) if request.wants(header)]
+        self.arrays: dict[str, Any] = {}
+        check_width(NAME, len(self.wanted))
+
+    def add(self, index: int, array: Any) -> None:
+        self.arrays[f"r{index}"] = array
+
+    def add_objects(self, index: int, values: Iterable[Any]) -> None:
+        """DuckDB would judge the type of Python objects from a sample, so it gets their text."""
+        import numpy as np
+
+        types: set[str] = set()
+        self.add(index, np.array([spelled(value, types) for value in values], dtype=object))
+        self._spelled[index] = typed_column(self._headers[index], f"r{index}::VARCHAR", types)
+
+    def add_positions(self, size: int) -> None:
+        import numpy as np
+
+        self.arrays["position"] = np.arange(size, dtype=np.int64)
+
+    def source(self, frame: Any) -> Source:
+        view = unique_name("frame")
+        self._database.register(view, frame)
+        described = self._database.table(view)
+        types = dict(zip(described.columns, map(str, described.types), strict=True))
+        columns = [
+            self._spelled.get(i) or RawColumn(header, f"r{i}", types.get(f"r{i}", ""))
+            for i, header in enumerate(self._headers)
+        ]
+        return Source(NAME, columns, view, size=len(self.arrays["position"]))
+
+
+def _from_pandas(frame: Any, request: Request) -> Source:
+    import pandas as pd
+
+    levels = [n for n in frame.index.names if n is not None and n not in frame.columns]
+    frame = frame.reset_index(levels) if levels else frame
+    frame = frame.set_axis(pd.RangeIndex(len(frame)))  # a shallow copy, safe from later writes
+    columns = _Columns(frame.columns, request)
+    for index in columns.wanted:
+        series = frame.iloc[:, index]
+        if isinstance(series.dtype, pd.CategoricalDtype):
+            values = series.cat.categories
+            series = series if values.inferred_type == "string" else series.astype(object)
+        if isinstance(series.dtype, pd.DatetimeTZDtype):
+            series = series.dt.tz_localize(None)
+        if isinstance(series.dtype, pd.SparseDtype):
+            series = series.sparse.to_dense()
+        if _is_plain(series.dtype) or series.dtype.name in ("str", "string", "category"):
+            columns.add(index, series)
+        else:
+            columns.add_objects(index, series.to_numpy())
+    columns.add_positions(len(frame))
+    return columns.source(pd.DataFrame(columns.arrays, copy=False))
+
+
+def _is_plain(dtype: Any) -> bool:
+    """True for the types that DuckDB scans as they are."""
+    if dtype.kind == "M":
+        return dtype.name in ("datetime64[s]", "datetime64[ms]", "datetime64[us]", "datetime64[ns]")
+    is_native = getattr(dtype, "isnative", True)
+    return is_native and (dtype.kind in "iub" or (dtype.kind == "f" and dtype.itemsize in (4, 8)))
+
+
+def _from_arrow(frame: Any, request: Request) -> Source:
+    import pyarrow as pa
+
+    table = pa.table(frame)
+    columns = _Columns(table.column_names, request)
+    for index in columns.wanted:
+        array = table.column(index)
+        if getattr(array.type, "tz", None):
+            import pyarrow.compute
+
+            array = pyarrow.compute.local_timestamp(array)
+        columns.add(index, array.cast(pa.large_string()) if array.type == "string_view" else array)
+    columns.add_positions(len(table))
+    return columns.source(pa.table(columns.arrays))
+
+
+def _array_columns(array: Any) -> dict[str, Any]:
+    if array.dtype.names and array.ndim == 1:
+        return {name: array[name] for name in array.dtype.names}
+    if array.ndim != 2:
+        raise InputError(f"an array of shape {array.shape} is not a table", "give it two axes")
+    return {f"x{i + 1}": array[:, i] for i in range(array.shape[1])}
+
+
+def _from_columns(given: Mapping[Any, Any], request: Request) -> Source:
+    values = list(given.values())
+    for header, column in given.items():
+        if isinstance(column, str | bytes | Mapping) or not hasattr(column, "__len__"):
+            hint = "for one record, give a list that holds it"
+            raise InputError(f"{NAME}: {header} must be a column of values", hint)
+        if len(column) != len(values[0]):
+            first = next(iter(given))
+            raise InputError(
+                f"{NAME}: {header} has {len(column)} values, but {first} has {len(values[0])}"
+            )
+    columns = _Columns(given, request)
+    for index in columns.wanted:
+        column = values[index]
+        if _is(column, "numpy", "ndarray") and hasattr(column, "mask"):
+            columns.add_objects(index, column.tolist())
+        elif _is(column, "numpy", "ndarray") and column.ndim == 1 and _is_plain(column.dtype):
+            columns.add(index, column.copy())
+        else:
+            columns.add_objects(index, getattr(column, "to_pylist", column.__iter__)())
+    columns.add_positions(len(values[0]) if values else 0)
+    return columns.source(columns.arrays)

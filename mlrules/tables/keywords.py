@@ -1,0 +1,57 @@
+"""Text cells: spaces, marks of an empty cell, and the keywords that a theory compares them with."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from mlrules.tables.raw import NATIVE
+from mlrules.tables.sql import among, literal, replaced
+
+_SPACES = " \t\r\n\u00a0\u202f\u2009\u3000\u200b\ufeff" + NATIVE
+_DASHES = ("-", "--", "–", "—")
+EMPTY_MARKS = ("n/a", "na", "n.a.", "#n/a", "<na>", "null", r"\n", "nan", "?", *_DASHES)
+EMPTY_WORDS = ("none", "nat", "missing", "unknown", ".", "无")  # in text these could be meant
+_GAPS = "[-_ \t\u00a0\u3000]+"
+_NEGATIONS = ("a", "ab", "de", "il", "im", "in", "ir", "un")
+
+
+def trimmed(text: str) -> str:
+    """NULL for a blank. The test of the ends spares most cells the slow `trim`."""
+    is_trim = f"{text} >= '!' AND strlen({text}) = length({text}) AND {text}[-1] >= '!'"
+    return f"if({is_trim}, {text}, nullif(trim({text}, {literal(_SPACES)}), ''))"
+
+
+def _folded(keyword: str) -> str:
+    return re.sub(_GAPS, "_", unicodedata.normalize("NFC", keyword).lower())
+
+
+def respelled(text: str, keywords: Sequence[str], empty_marks: Iterable[str]) -> str:
+    """Trimmed `text` as the one keyword that it spells, or NULL if it marks an empty cell."""
+    spellings: dict[str, list[str]] = {}
+    for keyword in dict.fromkeys(keywords):
+        spellings.setdefault(_folded(keyword), []).append(keyword)
+    unique = {folded: found[0] for folded, found in spellings.items() if len(found) == 1}
+    other = f"CASE WHEN NOT {among(f'lower({text})', empty_marks)} THEN {text} END"
+    if unique:
+        folded = replaced(f"lower(nfc_normalize({text}))", _GAPS, "_", "g")
+        keys, values = (", ".join(map(literal, texts)) for texts in (unique, unique.values()))
+        other = f"coalesce([{values}][list_position([{keys}], {folded})], {other})"
+    return f"CASE WHEN {among(text, keywords)} THEN {text} ELSE {other} END"
+
+
+def is_typo(value: str, keyword: str, edits: int) -> bool:
+    """True if `value`, which is `edits` away from `keyword`, is a slip and not another word."""
+    value, keyword = _folded(value), _folded(keyword)
+    if re.findall(r"\d+", value) != re.findall(r"\d+", keyword):
+        return False
+    if any(value == prefix + keyword or keyword == prefix + value for prefix in _NEGATIONS):
+        return False
+    words, known = value.split("_"), keyword.split("_")
+    if len(words) == len(known):
+        changed = [(word, other) for word, other in zip(words, known, strict=True) if word != other]
+        if len(changed) != 1:
+            return False
+        value, keyword = changed[0]
+    if edits == 1:
+        return len(keyword) >= 4
+    return edits == 2 and len(keyword) >= 8 and value[:3] == keyword[:3]

@@ -1,0 +1,138 @@
+"""The columns in use, in a relation with positions that is cheap to scan again.
+
+A file is scanned once, on the guess that its columns are as clean as its first rows.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import duckdb
+from duckdb import DuckDBPyConnection
+
+from mlrules.language.needs import Need
+from mlrules.tables.numbers import MARKS
+from mlrules.tables.raw import RawColumn, Request, Source
+from mlrules.tables.sql import matches, one_row, unique_name
+
+_CLEAN = {
+    "BIGINT": r"0|-?[1-9][0-9]{0,17}",
+    "DOUBLE": r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?",
+    "DATE": r"[12][0-9]{3}-[0-9]{2}-[0-9]{2}",
+}
+_GUESSES = {
+    "key": ("BIGINT",),
+    "number": ("BIGINT", "DOUBLE"),
+    "date": ("DATE",),
+    "any": ("BIGINT", "DOUBLE", "DATE"),
+}
+
+
+@dataclass(frozen=True)
+class Use:
+    """A column of the source, and what it is read as. One that is kept as it is has no need."""
+
+    index: int
+    need: Need | None
+    is_key: bool = False
+
+
+@dataclass(frozen=True)
+class Places:
+    """Where rows stand in their file: each run of unbroken rows, by its position and line."""
+
+    name: str
+    runs: Sequence[tuple[int, int]]
+
+    def locate(self, position: int) -> str:
+        if not self.runs:
+            return f"{self.name}, data row {position + 1}"
+        start, line = self.runs[bisect_right(self.runs, position, key=lambda run: run[0]) - 1]
+        return f"{self.name}, row {line + position - start}"
+
+
+@dataclass(frozen=True)
+class Stage:
+    """`relation` has `position`, `fault`, and a column for each use. `table` holds it, if any."""
+
+    request: Request
+    source: Source
+    relation: str
+    table: str | None
+    columns: list[RawColumn]
+    size: int
+    places: Places
+
+
+def _guess(use: Use, source: Source, request: Request) -> str | None:
+    """The type that all the text of a column will probably be cast to as it stands."""
+    if use.need is None or source.columns[use.index].type != "VARCHAR":
+        return None
+    cells = {row[use.index] for row in source.sample if use.index < len(row)} - {""}
+    for kind in _GUESSES.get("key" if use.is_key else use.need.kind, ()):
+        if cells and all(re.fullmatch(_CLEAN[kind], cell) for cell in cells):
+            mark = request.spelling.decimal or MARKS.shown_by(cells)
+            return kind if kind != "DOUBLE" or mark == "." else None
+    return None
+
+
+def _load(
+    database: DuckDBPyConnection,
+    table: str,
+    source: Source,
+    columns: list[RawColumn],
+    guesses: dict[int, str],
+) -> set[int]:
+    """Fill `table`, and return the guesses that proved wrong."""
+    texts = [f"{column.sql} AS s{i}" for i, column in enumerate(columns)]
+    texts += [f"{source.line or 'NULL'} AS line", f"({source.fault or 'NULL'})::VARCHAR AS fault"]
+    values = [
+        f"CASE WHEN {matches(f's{i}', _CLEAN[guesses[i]])} THEN try_cast(s{i} AS {guesses[i]}) END"
+        f" AS v{i}, s{i} IS NOT NULL AS given{i}"
+        if i in guesses
+        else f"s{i} AS v{i}"
+        for i in range(len(columns))
+    ]
+    database.execute(f"""CREATE OR REPLACE TABLE {table} AS
+        SELECT {", ".join([*values, "line", "fault"])}
+        FROM (SELECT {", ".join(texts)} FROM {source.scan})""")
+    if not guesses:
+        return set()
+    checks = ", ".join(f"bool_or(given{i} AND v{i} IS NULL)" for i in guesses)
+    failures = one_row(database, f"SELECT {checks} FROM {table}")
+    return {i for i, failed in zip(guesses, failures, strict=True) if failed}
+
+
+def _runs(database: DuckDBPyConnection, table: str, source: Source, size: int) -> Places:
+    if source.line is None:
+        first = source.first_line(size)
+        return Places(source.name, [] if first is None else [(0, first)])
+    query = f"SELECT min(rowid), min(line) FROM {table} GROUP BY line - rowid ORDER BY 1"
+    return Places(source.name, database.execute(query).fetchall())
+
+
+def stage(source: Source, uses: Sequence[Use], request: Request) -> Stage:
+    database = request.database
+    columns = [source.columns[use.index] for use in uses]
+    if source.size is not None:
+        values = "".join(f", {column.sql} AS v{i}" for i, column in enumerate(columns))
+        relation = f"(SELECT position, NULL AS fault{values} FROM {source.scan})"
+        columns = [replace(column, sql=f"v{i}") for i, column in enumerate(columns)]
+        places = Places(source.name, [(0, 1)])
+        return Stage(request, source, relation, None, columns, source.size, places)
+    table = unique_name("cells")
+    guesses = {i: kind for i, use in enumerate(uses) if (kind := _guess(use, source, request))}
+    try:
+        if wrong := _load(database, table, source, columns, guesses):
+            guesses = {i: kind for i, kind in guesses.items() if i not in wrong}
+            _load(database, table, source, columns, guesses)
+    except duckdb.InvalidInputException:
+        if source.fallback is None:
+            raise
+        return stage(source.fallback(), uses, request)
+    columns = [replace(c, sql=f"v{i}", type=guesses.get(i, c.type)) for i, c in enumerate(columns)]
+    (size,) = one_row(database, f"SELECT count(*) FROM {table}")
+    relation = f"(SELECT rowid AS position, * FROM {table})"
+    places = _runs(database, table, source, size)
+    return Stage(request, source, relation, table, columns, size, places)
