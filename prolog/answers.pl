@@ -6,7 +6,7 @@
 :- use_module(prelude, [with_trie/2]).
 :- use_module(shortcuts, [shortcut/2]).
 :- use_module(store, [declared_for/3]).
-:- use_module(translate, [query_code/4]).
+:- use_module(translate, [query_code/5]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> The distinct answers to a query
@@ -19,7 +19,7 @@ Row is a term whose arguments are the variables that the host wants to see.
 %   True once for each distinct Row for which Goal holds, in Prolog's order.
 
 answer(Theory, Goal, Row) :-
-    query_code(Theory, query, Goal, Code),
+    query_code(Theory, query, Goal, Row, Code),
     (   ground(Row)
     ->  (   ground(Goal), shortcut(Theory, Goal)
         ->  true
@@ -59,6 +59,7 @@ distinct_facts(Theory, Goal, Variables, Rows) :-
     \+ ground(Variables),
     goal_kind(Theory, Goal, facts),
     \+ declared_for(Theory, input, Goal),
+    \+ declared_for(Theory, partial, Goal),
     findall(Variables, Theory:Goal, Rows),
     ground(Rows),
     sort(Rows, Distinct),

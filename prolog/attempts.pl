@@ -14,8 +14,8 @@
 :- use_module(proof, [prove/3, trees/4]).
 :- use_module(runtime, [late_goal/3]).
 :- use_module(store, [declared_for/3, tables_changed/1]).
-:- use_module(translate, [query_code/4]).
-:- use_module(variables, [shared/3]).
+:- use_module(translate, [query_code/4, query_code/5]).
+:- use_module(variables, [others/3, shared/3]).
 :- use_module(library(apply), [foldl/4, maplist/4]).
 :- use_module(library(lists), [append/3]).
 :- use_module(library(pairs), [pairs_values/2]).
@@ -83,15 +83,17 @@ alternative(Goal, Body) :-
 nearest(Inquiry, Body, Nearest) :-
     conjuncts(Body, Goals),
     copy_term(Goals, Generals),
-    maplist(condition(Inquiry), Goals, Generals, Conditions),
+    term_singletons(Body, Unused),
+    maplist(condition(Inquiry, Unused), Goals, Generals, Conditions),
     max_bindings(Max),
     once(findnsols(Max, Distance-Outcomes,
                    ( outcomes(Conditions, Inquiry, Outcomes), distance(Outcomes, Distance) ),
                    Candidates)),
     keysort(Candidates, [Nearest|_]).
 
-condition(inquiry(Theory, _), Goal, General, condition(Goal, General, Code)) :-
-    query_code(Theory, query, Goal, Code).
+condition(inquiry(Theory, _), Unused, Goal, General, condition(Goal, General, Code)) :-
+    others(Goal, Unused, Wanted),
+    query_code(Theory, query, Goal, Wanted, Code).
 
 outcomes(Conditions, Inquiry, Outcomes) :-
     prolog_current_choice(Choice),

@@ -37,14 +37,20 @@ row_of(Theory, Goal, Row) :-
     defined(Theory, Fact, facts),
     compound(Fact),
     varies(Theory, Fact),
+    (   declared_for(Theory, partial, Fact)
+    ->  Lookup = (system:clause(Theory:Fact, _), nonvar(Row))
+    ;   Lookup = Fact
+    ),
     (   arg(1, Fact, Row),
-        Goal = Fact
+        Goal = Lookup
     ;   once(declared(Theory, input(_))),
         \+ declared_for(Theory, input, Fact),
-        once(( declared_for(Theory, operational, Fact) ; declared_for(Theory, in_case, Fact) )),
+        once(( lists:member(Kind, [operational, in_case, imported]),
+               declared_for(Theory, Kind, Fact)
+             )),
         arg(Place, Fact, Row),
         Place > 1,
-        Goal = (Fact, ( atom(Row) ; integer(Row) ))
+        Goal = (Lookup, ( atom(Row) ; integer(Row) ))
     ).
 
 column_code(Column, Item) :-

@@ -63,7 +63,7 @@ supposing(inquiry(Theory, _), Changes, Goal) :-
                  renew(Theory)).
 
 make(Theory, change(Old, New, _)) :-
-    ( Old == [] -> true ; retractall(Theory:Old) ),
+    ( Old == [] -> true ; forall(retract(Theory:Old), true) ),
     ( New == [] -> true ; assertz(Theory:New) ).
 
 renew(Theory) :-
@@ -91,7 +91,7 @@ supplies(inquiry(Theory, _), Goal, Needed, Tests, change(Old, Goal, Direction)) 
     (   compound(Goal),
         keys_value(Goal, [_|_], _),
         with_value(Goal, _, Other),
-        once(findnsols(2, Other, Theory:Other, Others)),
+        once(findnsols(2, Other, stored_fact(Theory, Other), Others)),
         Others = [Only],
         ( declared_for(Theory, input, Goal) ; replaceable(Theory, Only, Needed) )
     ->  ( Old = Only ; \+ declared_for(Theory, input, Goal), Old = [] )
@@ -103,7 +103,7 @@ replaceable(Theory, Fact, Needed) :-
     keys_value(Fact, _, Value),
     most_general(Fact, Onward),
     arg(1, Onward, Value),
-    \+ ( atom(Value), Theory:Onward ).
+    \+ ( atom(Value), stored_fact(Theory, Onward) ).
 
 suggested(Tests, Variable, Direction) :-
     member(Test, Tests),
@@ -125,7 +125,10 @@ alters(Inquiry, Fact, Limits, Test, Change) :-
         member(Direction, [up, down]),
         threshold(Inquiry, Fact, Type, Direction, Limits, Test, Change)
     ;   (   Type == any
-        ->  \+ ( measure(Fact, Type), with_value(Fact, _, Any), findall(x, Theory:Any, [_]) ),
+        ->  \+ ( measure(Fact, Type),
+                 with_value(Fact, _, Any),
+                 findall(x, stored_fact(Theory, Any), [_])
+               ),
             New = []
         ;   ( Type = one_of(Members) ; Type-Members = boolean-[true, false] ),
             member(Member, Members),

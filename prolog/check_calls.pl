@@ -88,5 +88,6 @@ in_use(Theory, Entries, Indicator) :-
     defined(Theory, Goal, _),
     indicator(Goal, Indicator).
 in_use(Theory, _, Name/Arity) :-
-    member(Declaration, [input(Name/Arity), operational(Name/Arity), dynamic(Name/Arity)]),
+    member(Kind, [input, operational, imported, dynamic]),
+    Declaration =.. [Kind, Name/Arity],
     declared(Theory, Declaration).

@@ -43,8 +43,8 @@ own_item(Theory, Item, Names) :-
              )),
         Item-Names = directive(dynamic(Name/Arity))-[]
     ;   Storage == facts,
-        call(Theory:Head),
-        Item-Names = (Head :- true)-[]
+        clause(Theory:Head, Body),
+        Item-Names = (Head :- Body)-[]
     ;   Storage == rules,
         Context = context{theory:Theory, where:query, group:[], target:export, names:Names},
         predicate_code(plain, Context, Head, Item),

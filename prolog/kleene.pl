@@ -1,6 +1,6 @@
 :- module(kleene,
           [ possible/4,                 % +Theory, +Goal, -Steps, -Doubts
-            certain/3                   % +Theory, +Goal, -Steps
+            certain/4                   % +Theory, +Goal, @Wanted, -Steps
           ]).
 :- use_module(builtins, [builtin/2, replacement/2]).
 :- use_module(cells, [empty_cell/2]).
@@ -9,9 +9,10 @@
 :- use_module(program, [ensure/2, group/3, opaque/2]).
 :- use_module(proof, [steps/3]).
 :- use_module(runtime, [at/3, late_goal/3]).
-:- use_module(store, [declared_for/3]).
+:- use_module(store, [declared_for/3, partial_fact/3]).
 :- use_module(translate, [code/3, running/3]).
-:- use_module(library(apply), [maplist/2, maplist/3, maplist/4]).
+:- use_module(variables, [others/3]).
+:- use_module(library(apply), [foldl/4, maplist/2, maplist/3, maplist/4]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(ordsets), [ord_add_element/3, ord_union/2, ord_union/3]).
 
@@ -26,26 +27,37 @@ The value of an empty cell is a variable that is marked with its doubts. A built
 one succeeds, in doubt, and marks its other variables. A cut that is reached in doubt does not cut,
 but casts that doubt on all that it would have cut away.
 
+A row of an imported table exists for certain, whichever of its cells are empty. So a solution may
+hold unknown values and have no doubts: it is in doubt only once one is bound, tested or collected.
+
 It follows the steps of proof.pl, and so leaves the same records. An environment is a dict of the
 theory, the id of the clause (where), the predicates being solved (active), and whether any caller
 is in doubt (wary).
 */
 
 %!  possible(+Theory, +Goal, -Steps, -Doubts) is nondet.
+%
+%   Doubts include those of any unknown value that is left in Goal.
 
 possible(Theory, Goal, Steps, Doubts) :-
+    possible(Theory, Goal, Goal, Steps, Doubts).
+
+possible(Theory, Goal, Wanted, Steps, Doubts) :-
     ensure(Theory, proof),
-    goal(Goal, env{theory:Theory, where:query, active:[], wary:false}, Steps, Doubts).
+    goal(Goal, env{theory:Theory, where:query, active:[], wary:false}, Steps, Own),
+    with_marks(Wanted, Own, Doubts).
 
-%!  certain(+Theory, +Goal, -Steps) is nondet.
+%!  certain(+Theory, +Goal, @Wanted, -Steps) is nondet.
 %
-%   The solutions without doubts. If there are only others, the answer is unknown: an error.
+%   The solutions without doubts, and without an unknown value in Wanted. If there are only others,
+%   the answer is unknown: an error.
 
-certain(Theory, Goal, Steps) :-
+certain(Theory, Goal, Wanted, Steps) :-
     Doubted = doubts([]),
-    (   possible(Theory, Goal, Steps, Doubts),
+    (   possible(Theory, Goal, Wanted, Steps, Doubts),
         undoubted(Doubts, Doubted)
-    *-> true
+    *-> term_attvars(Goal-Steps, Unknowns),
+        maplist(unmark, Unknowns)
     ;   Doubted = doubts([Cell|Cells]),
         throw(error(unknown([Cell|Cells]), _))
     ).
@@ -159,16 +171,25 @@ resolve(Goal, Record, Last, Env, Scope, _, Doubts) :-
 
 first(Goal, Record, Env, Doubts) :-
     keys_value(Goal, Keys, Asked),
-    (   ( ground(Keys) ; term_attvars(Keys, [_|_]) )
-    ->  true
-    ;   with_value(Goal, _, Any),
-        Theory = Env.theory,
-        each_key(committing(resolve(Any, _, [], Env), _), Theory:'$any row', Keys)
-    ),
-    with_value(Goal, Value, Open),
-    committing(resolve(Open, Record, [cut], Env), Own),
-    matching(Asked, same_value(Asked, Value), Assumed),
-    ord_union(Own, Assumed, Doubts).
+    Doubted = doubts([]),
+    (   (   ( ground(Keys) ; term_attvars(Keys, [_|_]) )
+        ->  true
+        ;   with_value(Goal, _, Any),
+            Theory = Env.theory,
+            each_key(known_keys(Any, Keys, Env, Doubted), Theory:'$any row', Keys)
+        ),
+        with_value(Goal, Value, Open),
+        committing(resolve(Open, Record, [cut], Env), Own),
+        matching(Asked-Value, same_value(Asked, Value), Assumed),
+        ord_union(Own, Assumed, Doubts)
+    ;   Doubted = doubts([Cell|Cells]),
+        unknown(Goal, [Cell|Cells], Doubts)
+    ).
+
+known_keys(Goal, Keys, Env, Doubted) :-
+    committing(resolve(Goal, _, [], Env), _),
+    marks(Keys, _, Cells),
+    undoubted(Cells, Doubted).
 
 two_valued(Theory, Goal, Doubts) :-
     (   Theory:'$hole'(Hole)
@@ -197,7 +218,8 @@ answer(Theory, Group, Answer, Doubts) :-
     copy_term(Answer, Goal),
     sort(Group, Active),
     Env = env{theory:Theory, where:query, active:Active, wary:false},
-    committing(resolve(Goal, _, [], Env), Doubts),
+    committing(resolve(Goal, _, [], Env), Own),
+    with_marks(Goal, Own, Doubts),
     copy_term_nat(Goal, Answer).
 
 :- public surer/3.
@@ -220,7 +242,8 @@ leaf(facts, Goal, Env, Doubts) :-
         or_unknown(Row, column(Theory, Goal), Doubts),
         ( Doubts == [] -> true ; unknown(Goal, Doubts, _) )
     ;   hole(Theory, Goal, Doubts)
-    ;   matching(Goal, Theory:Goal, Doubts)
+    ;   matching(Goal, partial_fact(Theory, Goal, Gaps), Own),
+        foldl(gap, Gaps, Own, Doubts)
     ).
 leaf(test, Left = Right, _, Doubts) :-
     !,
@@ -255,6 +278,17 @@ hole(Theory, Goal, Doubts) :-
     cell(Goal, Cell),
     unknown(Goal, [Cell], Doubts).
 
+%   An empty cell of a fact is in doubt if the goal asks anything of its value.
+
+gap(Value-Cell, Doubts0, Doubts) :-
+    (   var(Value),
+        \+ attvar(Value)
+    ->  mark([Cell], Value),
+        Doubts = Doubts0
+    ;   unknown(Value, [Cell], Own),
+        ord_union(Doubts0, Own, Doubts)
+    ).
+
 cell(Fact, cell(Column, Row)) :-
     functor(Fact, Column, _),
     arg(1, Fact, Key),
@@ -272,14 +306,16 @@ native(Goal, Env, Doubts) :-
         Doubts = []
     ).
 
-%   An aggregate, or another built-in that takes goals, is unknown if any of their solutions is.
+%   An aggregate, or another built-in that takes goals, is unknown if any of their solutions is,
+%   or if it would collect an unknown value.
 
 collecting(Spec, Goal, Env, Doubts) :-
     Doubted = doubts([]),
     Spec =.. [Name|Marks],
     Goal =.. [Name|Arguments0],
-    maplist(watched(within(Env.theory, Env.where, Env.active, Env.wary), Doubted),
-            Marks, Arguments0, Arguments),
+    collected(Goal, Wanted),
+    Within = within(Env.theory, Env.where, Env.active, Env.wary, Wanted),
+    maplist(watched(Within, Doubted), Marks, Arguments0, Arguments),
     Library =.. [Name|Arguments],
     ( replacement(Library, Native) -> true ; Native = Library ),
     findall(Goal, at(Env.where, Goal, builtins:Native), Solutions),
@@ -288,6 +324,34 @@ collecting(Spec, Goal, Env, Doubts) :-
         Doubts = []
     ;   arg(1, Doubted, Cells),
         unknown(Goal, Cells, Doubts)
+    ).
+
+%   collected(+Goal, -Wanted): what the built-in Goal keeps or compares of each solution:
+%   only(Term), or `all` of it.
+
+collected(Goal, Wanted) :-
+    (   collects(Goal, Collected)
+    ->  Wanted = only(Collected)
+    ;   Wanted = all
+    ).
+
+collects(findall(Template, _, _), Template).
+collects(findall(Template, _, _, _), Template).
+collects(aggregate_all(Template, _, _), Wanted) :-
+    ( subsumes_term(count(_), Template) -> Wanted = [] ; Wanted = Template ).
+collects(aggregate_all(Template, Discriminator, _, _), Template-Discriminator).
+collects(Goal, Template-Free) :-
+    memberchk(Goal, [bagof(Template, Each, _), setof(Template, Each, _),
+                     aggregate(Template, Each, _)]),
+    quantified(Each, Hidden),
+    others(Each, Hidden, Free).
+
+quantified(Each, Hidden) :-
+    (   subsumes_term(_^_, Each)
+    ->  Each = Variables^Goal,
+        Hidden = [Variables|Rest],
+        quantified(Goal, Rest)
+    ;   Hidden = []
     ).
 
 watched(Within, Doubted, Mark, Argument, Watched) :-
@@ -302,8 +366,9 @@ watched(Within, Doubted, Mark, Argument, Watched) :-
 
 :- public surely/3, surely/4, surely/5, surely/6, surely/7.
 
-surely(within(Theory, Where, Active, Wary), Doubted, Goal) :-
-    goal(Goal, env{theory:Theory, where:Where, active:Active, wary:Wary}, _, Doubts),
+surely(within(Theory, Where, Active, Wary, Wanted), Doubted, Goal) :-
+    goal(Goal, env{theory:Theory, where:Where, active:Active, wary:Wary}, _, Own),
+    ( Wanted == all -> with_marks(Goal, Own, Doubts) ; with_marks(Wanted, Own, Doubts) ),
     undoubted(Doubts, Doubted).
 
 surely(Within, Doubted, G, A) :- surely(Within, Doubted, call(G, A)).
@@ -327,13 +392,19 @@ or_unknown(Term, Solve, Doubts) :-
 %   unknown(?Term, +Cells, -Doubts): the variables of Term become unknown values.
 
 unknown(Term, Cells, Doubts) :-
-    marks(Term, _, Old),
-    ord_union(Old, Cells, Doubts),
+    with_marks(Term, Cells, Doubts),
     term_variables(Term, Variables),
     maplist(mark(Doubts), Variables).
 
 mark(Doubts, Variable) :-
     put_attr(Variable, kleene, Doubts).
+
+unmark(Variable) :-
+    del_attr(Variable, kleene).
+
+with_marks(Term, Doubts0, Doubts) :-
+    marks(Term, _, Cells),
+    ord_union(Doubts0, Cells, Doubts).
 
 marks(Term, Unknowns, Cells) :-
     term_attvars(Term, Unknowns),

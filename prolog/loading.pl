@@ -48,6 +48,14 @@ item(rows(Name, Rows), _, Theory, _) :-
     ->  forall(( member(Row, Rows), Cell =.. [Name|Row] ), add_cell(Theory, Cell))
     ;   add_rows(Rows, Name, Theory)
     ).
+item(relation(Name, Columns, Rows), _, Theory, _) :-
+    (   Columns = [_, _],
+        declared(Theory, input(Name/2))
+    ->  forall(member([Row, Value], Rows), column_row(Theory, Name, Row, Value))
+    ;   relation_rows(Rows, Name, Columns, Theory)
+    ).
+item(imported(Indicator), _, Theory, _) :-
+    declare(Theory, imported(Indicator)).
 item(case(Case, Items), _, Theory, _) :-
     load(Theory, Case, Items).
 item(learned(Head, Body, Seal), _, Theory, _) :-
@@ -120,6 +128,34 @@ add_rows([Row|Rows], Name, Theory) :-
     Fact =.. [Name|Row],
     add_fact(Theory, Fact),
     add_rows(Rows, Name, Theory).
+
+%   In the rows of a relation, a variable is an empty cell.
+
+relation_rows([], _, _, _).
+relation_rows([Row|Rows], Name, Columns, Theory) :-
+    Fact =.. [Name|Row],
+    (   ground(Row)
+    ->  add_fact(Theory, Fact)
+    ;   Row = [First|_],
+        ( var(First) -> Key = [] ; Key = First ),
+        gaps(Row, Columns, Key, Gaps),
+        add_partial_fact(Theory, Fact, Gaps)
+    ),
+    relation_rows(Rows, Name, Columns, Theory).
+
+gaps([], _, _, []).
+gaps([Value|Values], [Column|Columns], Key, Gaps) :-
+    ( var(Value) -> Gaps = [Value-cell(Column, Key)|Rest] ; Gaps = Rest ),
+    gaps(Values, Columns, Key, Rest).
+
+column_row(Theory, Column, Row, Value) :-
+    (   var(Row)
+    ->  throw(error(keyless(Column), _))
+    ;   var(Value)
+    ->  declare(Theory, blank(Row))
+    ;   Cell =.. [Column, Row, Value],
+        add_cell(Theory, Cell)
+    ).
 
 %   directive(+Goal, +Theory): true when Goal is a declaration that needs no trust.
 

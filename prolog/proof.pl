@@ -4,6 +4,7 @@
             step_goal/2,                % +Step, -Goal
             resolved/4,                 % +Theory, +Goal, +Record, -Resolution
             clause_steps/5,             % +Theory, +Id, ?Head, -Steps, -Names
+            prove_values/4,             % +Theory, +Goal, @Wanted, -Steps
             taken/2,                    % +Step, -Steps
             fired//2,                   % +Record, +Theory
             fact_kind/3,                % +Theory, +Fact, -How
@@ -37,9 +38,16 @@ A body is seen as a list of steps, whose variables Record and Taken the recordin
 %   True when Steps record a proof of Goal. The version `proof` must be prepared.
 
 prove(Theory, Goal, Steps) :-
+    prove_values(Theory, Goal, [], Steps).
+
+%!  prove_values(+Theory, +Goal, @Wanted, -Steps) is nondet.
+%
+%   As prove/3, for the proofs that leave no value of an empty cell in Wanted.
+
+prove_values(Theory, Goal, Wanted, Steps) :-
     catch(prove(Theory, query, Goal, Steps),
           error(empty_cell(_), _),
-          kleene:certain(Theory, Goal, Steps)).
+          kleene:certain(Theory, Goal, Wanted, Steps)).
 
 :- public prove/4, justify/2.
 

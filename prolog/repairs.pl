@@ -7,7 +7,7 @@
 :- use_module(dependencies, [calls/3, reachable/3]).
 :- use_module(goals).
 :- use_module(prelude, [with_trie/2]).
-:- use_module(store, [defined/3]).
+:- use_module(store, [defined/3, stored_fact/2]).
 :- use_module(variables, [shared/3]).
 :- use_module(library(apply), [foldl/4, include/3, maplist/3]).
 :- use_module(library(lists), [append/3, list_to_set/2, member/2, reverse/2]).
@@ -99,11 +99,11 @@ wanted_fact(Theory, Predicates, Things, Fact) :-
         Join \== Fact,
         goal_kind(Theory, Join, facts),
         shared(Join, Fact, [_|_]),
-        once(findnsols(3, Join, Theory:Join, Joins)),
+        once(findnsols(3, Join, stored_fact(Theory, Join), Joins)),
         member(Join, Joins),
         ground(Fact)
     ),
-    \+ Theory:Fact.
+    \+ stored_fact(Theory, Fact).
 
 limit_in(Theory, Predicates, Limit) :-
     member(Predicate, Predicates),
@@ -261,7 +261,7 @@ thing(Inquiry, Goals, Thing) :-
     goal_kind(Theory, Lookup, facts),
     compound(Lookup),
     \+ \+ ( arg(_, Lookup, Given), nonvar(Given) ),
-    call(Theory:Lookup),
+    stored_fact(Theory, Lookup),
     arg(1, Lookup, Thing).
 
 fact_about(Theory, Predicates, Things, Fact) :-
@@ -269,4 +269,4 @@ fact_about(Theory, Predicates, Things, Fact) :-
     functor(Fact, Name, Arity),
     changeable(Theory, Fact),
     ( Arity == 0 -> true ; member(Thing, Things), arg(1, Fact, Thing) ),
-    call(Theory:Fact).
+    stored_fact(Theory, Fact).

@@ -43,7 +43,7 @@ simplify(Theory, Style, Example, Head-Conditions0, Head-Conditions) :-
 
 risk(Theory, Conditions, Risk) :-
     findall(Goal, arithmetic_in(Theory, Conditions, Goal), Goals),
-    (   declared(Theory, input(_))
+    (   ( declared(Theory, input(_)) ; declared(Theory, imported(_)) )
     ->  Risk = numbers
     ;   member(Goal, Goals),
         arg(_, Goal, Side),

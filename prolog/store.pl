@@ -3,6 +3,10 @@
             declare/2,                  % +Theory, +Declaration
             declared/2,                 % +Theory, ?Declaration
             add_fact/2,                 % +Theory, +Fact
+            add_partial_fact/3,         % +Theory, +Fact, +Gaps
+            partial_fact/3,             % +Theory, ?Fact, -Gaps
+            stored_fact/2,              % +Theory, ?Fact
+            may_lack_cells/1,           % +Theory
             add_rule/2,                 % +Theory, +Rule
             add_case_fact/3,            % +Theory, +Case, +Fact
             case_fact/3,                % +Theory, ?Case, ?Fact
@@ -34,6 +38,9 @@ alone is stored as itself, so that Prolog indexes it. Any other is stored as sou
 
 from which program.pl generates the code. Id is the host's number for the clause, or `fact`.
 Names that start with `$` are ours.
+
+A row of an imported table that has empty cells stands in its place among the facts, with a variable
+for each. Its body throws, so compiled code pays nothing until a call matches that very row.
 */
 
 %!  with_theory(-Theory, :Goal) is semidet.
@@ -43,7 +50,7 @@ Names that start with `$` are ours.
 with_theory(Theory, Goal) :-
     in_temporary_module(Theory, store:initialise(Theory), call_cleanup(Goal, store:free(Theory))).
 
-:- public initialise/1, free/1.
+:- public initialise/1, free/1, gaps/1.
 
 free(Theory) :-
     abolish_all_tables,
@@ -116,6 +123,8 @@ store_as(Theory, Goal, Storage) :-
     storage(Theory, Head, Old),
     (   Old == Storage
     ->  true
+    ;   declared_for(Theory, partial, Head)
+    ->  partial_with_rules(Head)
     ;   Old == facts,
         \+ ( Storage == python, clause(Theory:Head, _) )
     ->  forall(retract(Theory:Head), assertz(Theory:'$rule'(Head, true, fact, []))),
@@ -144,6 +153,7 @@ declare(Theory, Declaration) :-
     changed(Theory, program).
 
 declares(operational(Name/Arity), Name/Arity, facts).
+declares(imported(Indicator), Indicator, facts).
 declares(input(Indicator), Indicator, facts).
 declares(first(Indicator), Indicator, rules).
 declares(in_case(Indicator), Indicator, facts).
@@ -190,6 +200,52 @@ rules_changed(Theory, Goal) :-
     most_general(Goal, Head),
     changed(Theory, predicate(Head)).
 
+%!  add_partial_fact(+Theory, +Fact, +Gaps) is det.
+%!  partial_fact(+Theory, ?Fact, -Gaps) is nondet.
+%
+%   Gaps has a pair Variable-cell(Column, Row) for each empty cell of Fact. partial_fact/3 also
+%   gives the facts that have none, all in their order.
+
+add_partial_fact(Theory, Fact, Gaps) :-
+    (   declared_for(Theory, partial, Fact)
+    ->  true
+    ;   storage(Theory, Fact, Storage),
+        Storage == facts
+    ->  functor(Fact, Name, Arity),
+        declare(Theory, partial(Name/Arity))
+    ;   partial_with_rules(Fact)
+    ),
+    assertz(Theory:(Fact :- store:gaps(Gaps))).
+
+partial_fact(Theory, Fact, Gaps) :-
+    (   declared_for(Theory, partial, Fact)
+    ->  clause(Theory:Fact, Body),
+        ( Body = store:gaps(Empty) -> Gaps = Empty ; Gaps = [] )
+    ;   Gaps = [],
+        call(Theory:Fact)
+    ).
+
+gaps([_-cell(Column, _)|_]) :-
+    throw(error(empty_cell(Column), _)).
+
+partial_with_rules(Head) :-
+    functor(Head, Name, Arity),
+    throw(error(partial_with_rules(Name/Arity), _)).
+
+%!  stored_fact(+Theory, ?Fact) is nondet.
+%
+%   True when Fact, whose predicate is stored as facts, holds and has no empty cell.
+
+stored_fact(Theory, Fact) :-
+    partial_fact(Theory, Fact, []).
+
+%!  may_lack_cells(+Theory) is semidet.
+%
+%   True when the code of Theory may meet an empty cell.
+
+may_lack_cells(Theory) :-
+    once(( declared(Theory, input(_)) ; declared(Theory, partial(_)) )).
+
 %!  add_rule(+Theory, +Rule) is det.
 
 add_rule(Theory, rule(Head, Body, Id, Names)) :-
@@ -204,7 +260,7 @@ stored_rule(Theory, rule(Head, Body, Id, Names)) :-
     defined(Theory, Head, Storage),
     (   Storage == facts
     ->  rule(Body, Id, Names) = rule(true, fact, []),
-        call(Theory:Head)
+        stored_fact(Theory, Head)
     ;   Theory:'$rule'(Head, Body, Id, Names)
     ).
 
@@ -323,6 +379,7 @@ varies(Theory, Goal) :-
     (   declared(Theory, operational(Name/Arity))
     ;   declared(Theory, in_case(Name/Arity))
     ;   declared(Theory, input(Name/Arity))
+    ;   declared(Theory, imported(Name/Arity))
     ;   \+ declared(Theory, operational(_/_)),
         most_general(Goal, Head),
         defined(Theory, Head, Storage),

@@ -1,6 +1,7 @@
 :- module(translate,
           [ code/3,                     % +Context, +Goal, -Code
             query_code/4,               % +Theory, +Where, +Goal, -Code
+            query_code/5,               % +Theory, +Where, +Goal, @Wanted, -Code
             running/3,                  % +Theory, +Where, -Context
             renamed/4,                  % +Prefix, +Goal, +Extra, -Renamed
             same_value_code/3,          % ?X, ?Y, -Code
@@ -12,7 +13,7 @@
 :- use_module(fast_arithmetic, [natively_exact/2]).
 :- use_module(goals).
 :- use_module(runtime, []).
-:- use_module(store, [declared/2, declared_for/3, defined/3]).
+:- use_module(store, [declared_for/3, defined/3, may_lack_cells/1]).
 :- use_module(library(lists), [append/3]).
 
 /** <module> From a goal to the code that runs it
@@ -35,14 +36,20 @@ A context is a dict with the keys
 running(Theory, Where, context{theory:Theory, where:Where, group:[], target:engine}).
 
 %!  query_code(+Theory, +Where, +Goal, -Code) is det.
+%!  query_code(+Theory, +Where, +Goal, @Wanted, -Code) is det.
 %
 %   Code runs Goal, which need not be in normal form, from any module. If it meets an empty cell,
-%   it starts again in three-valued logic, so it may then repeat a solution.
+%   it starts again in three-valued logic, so it may then repeat a solution. One that leaves the
+%   value of an empty cell in Wanted is then not certain.
 
-query_code(Theory, Where, Goal, Theory:Code) :-
-    (   declared(Theory, input(_))
+query_code(Theory, Where, Goal, Code) :-
+    query_code(Theory, Where, Goal, [], Code).
+
+query_code(Theory, Where, Goal, Wanted, Theory:Code) :-
+    (   may_lack_cells(Theory)
     ->  two_valued_code(Theory, Where, Goal, Fast),
-        Code = system:catch(Theory:Fast, error(empty_cell(_), _), kleene:certain(Theory, Goal, _))
+        Slow = kleene:certain(Theory, Goal, Wanted, _),
+        Code = system:catch(Theory:Fast, error(empty_cell(_), _), Slow)
     ;   nonvar(Goal),
         defined(Theory, Goal, Storage),
         Storage \== python
@@ -74,7 +81,10 @@ code(missing, Context, missing(Row, Column), Code) :-
     Cell =.. [Column, Row, _],
     (   defined(Context.theory, Cell, facts)
     ->  library_code(Context, missing(Row, Column), must_be(nonvar, Row), Check),
-        Code = (Check, \+ Cell)
+        (   declared_for(Context.theory, partial, Cell)
+        ->  Code = (Check, \+ system:clause(Context.theory:Cell, true))
+        ;   Code = (Check, \+ Cell)
+        )
     ;   located(Context, missing(Row, Column), throw(error(undefined(Column/2), _)), Code)
     ).
 code(test, _, Goal, Code) :-

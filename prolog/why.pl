@@ -6,7 +6,7 @@
 :- use_module(host, [only_once/2]).
 :- use_module(names, [variable_names/4]).
 :- use_module(program, [prepare/3]).
-:- use_module(proof, [prove/3, trees/4]).
+:- use_module(proof, [prove/3, prove_values/4, trees/4]).
 :- use_module(repairs, [repairs/3]).
 :- use_module(why_not, [size_limit/2, why_not/4]).
 :- use_module(library(apply), [maplist/3]).
@@ -26,7 +26,7 @@ shown_solutions(10).
 explain(Case, Given-Given, Written, Preferred, Theory, Explanation-Names) :-
     prepare(Theory, Case, proof),
     normal_form(Theory, Written, Goal),
-    only_once(verdict(Theory, Goal, Verdict, Steps, Inquiry),
+    only_once(verdict(Theory, Goal, Preferred, Verdict, Steps, Inquiry),
               explanation(Verdict, Inquiry, Goal, Steps, Tree, Repairs)),
     copy_term_nat(explanation(Verdict, Tree, Repairs)-Preferred, Explanation-Wishes),
     term_variables(Explanation, Variables),
@@ -36,9 +36,9 @@ explain(Case, Given-Given, Written, Preferred, Theory, Explanation-Names) :-
 
 plain_name(Variable, 'X'=Variable).
 
-verdict(Theory, Goal, Verdict, Steps, inquiry(Theory, Reach)) :-
+verdict(Theory, Goal, Wanted, Verdict, Steps, inquiry(Theory, Reach)) :-
     statistics(inferences, Start),
-    catch(( prove(Theory, Goal, Steps) -> Verdict = true ; Verdict = false ),
+    catch(( prove_values(Theory, Goal, Wanted, Steps) -> Verdict = true ; Verdict = false ),
           error(unknown(_), _),
           Verdict = unknown),
     statistics(inferences, End),

@@ -6,7 +6,7 @@
 :- use_module(cells, [empty_cell/2]).
 :- use_module(goals, [conjunction/2, definition/2, goal_kind/3, negation/2]).
 :- use_module(proof, [fact_kind/3]).
-:- use_module(store, [most_general/2]).
+:- use_module(store, [most_general/2, partial_fact/3, stored_fact/2]).
 :- use_module(translate, [query_code/4]).
 :- use_module(variables, [others/3]).
 :- use_module(library(apply), [maplist/3]).
@@ -54,7 +54,8 @@ failure(Inquiry, Size, Depth, Goal0, step(Goal, Kind, Children)) :-
     ->  Kind-Children = Overridden-Proofs
     ;   goal_kind(Theory, Goal, Storage),
         memberchk(Storage, [facts, rules])
-    ->  (   Storage == facts, \+ \+ empty_cell(Theory, Goal)
+    ->  (   Storage == facts,
+            \+ \+ ( empty_cell(Theory, Goal) ; partial_fact(Theory, Goal, [_|_]) )
         ->  Kind-Children = unknown-[]
         ;   Kind = absent,
             same_key(Inquiry, Goal, Children)
@@ -184,6 +185,7 @@ same_key(inquiry(Theory, _), Goal, Trees) :-
         goal_kind(Theory, Goal, facts)
     ->  most_general(Goal, Fact),
         arg(1, Fact, Key),
-        once(findnsols(3, step(Fact, How, []), (Theory:Fact, fact_kind(Theory, Fact, How)), Trees))
+        Found = ( stored_fact(Theory, Fact), fact_kind(Theory, Fact, How) ),
+        once(findnsols(3, step(Fact, How, []), Found, Trees))
     ;   Trees = []
     ).

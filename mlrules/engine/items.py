@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from mlrules.engine.wire import Raw, encode, request
 from mlrules.language.errors import Error, Source
 from mlrules.language.statements import Case, Clause, Declaration, Facts, Statement
-from mlrules.language.terms import Term, Value
+from mlrules.language.terms import Term, Value, indicator
 
 _BATCH_CHARACTERS = 200_000
 _FOR_THE_ENGINE = ("operational", "directive", "first", "fixed")
@@ -75,6 +75,8 @@ def _item(statement: Clause | Facts | Declaration) -> str | None:
         case Declaration("include"):
             hint = "read the theory with mlrules.load"
             raise Error("this @include has not been followed", hint, statement.source)
+        case Declaration("import", Term(_, (relation, _))):
+            return encode(Term("imported", Term("/", *indicator(relation))))
         case Declaration("input", Term(_, (column, kind))):
             return encode(Term("input", column, kind))
         case Declaration(kind, term) if kind in _FOR_THE_ENGINE:

@@ -100,6 +100,11 @@ def _words(formal: Value, names: Names) -> tuple[str, str]:
             return f"a @first predicate cannot list its values for the keys {_shown(keys)}", hint
         case Term("two_values", (cell, value)):
             return f"{cell} holds, so its cell cannot be {_shown(value)} too", "remove it first"
+        case Term("partial_with_rules", (predicate,)):
+            hint = "import the table under another name, and call that from a rule"
+            return f"{predicate} cannot have both rules and a table with empty cells", hint
+        case Term("keyless", (column,)):
+            return f"a row of {column} does not say whose it is", "fill in its first cell"
         case "cyclic_answer":
             return "a term contains itself", "look for a unification such as X = f(X)"
         case Term("directive_failed", (goal,)):

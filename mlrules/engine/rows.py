@@ -1,6 +1,7 @@
 """Rows of Python values as facts, in bulk."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 from mlrules.engine import wire
@@ -41,3 +42,12 @@ def row_requests(name: str, rows: Any, inputs: Inputs) -> Iterator[bytes]:
     for start in range(0, len(found), _ROWS_PER_REQUEST):
         batch = wire.encode_rows(found[start : start + _ROWS_PER_REQUEST])
         yield wire.request(f"load([0-rows({wire.encode(name)},{batch})])")
+
+
+def relation_requests(
+    name: str, columns: Sequence[str], rows: Iterable[Sequence[Value]]
+) -> Iterator[bytes]:
+    """The requests that add a table's rows as facts. None is an empty cell of its column."""
+    opening, rest = f"{wire.encode(name)},{wire.encode(columns)}", iter(rows)
+    while batch := list(islice(rest, _ROWS_PER_REQUEST)):
+        yield wire.request(f"load([0-relation({opening},{wire.encode_table(batch)})])")

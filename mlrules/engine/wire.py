@@ -3,7 +3,7 @@
 import json
 import numbers
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from fractions import Fraction
@@ -91,6 +91,27 @@ def encode_rows(rows: Sequence[Sequence[Value]]) -> Raw:
         except (ValueError, TypeError):
             pass
     return encode(rows)
+
+
+def encode_table(rows: Sequence[Sequence[Value]]) -> Raw:
+    """`encode_rows` for rows of one length, in which None is a variable. It goes by column."""
+    columns = map(_column, zip(*rows, strict=True))
+    lines = "],[".join(map(",".join, zip(*columns, strict=True)))
+    return Raw(f"[[{lines}]]" if rows else "[]")
+
+
+def _column(cells: Sequence[Value]) -> list[str]:
+    writer = _WRITERS.get
+    return [writer(type(cell), encode)(cell) for cell in cells]
+
+
+_WRITERS: dict[type, Callable[[Any], str]] = {
+    str: encode_basestring,
+    int: lambda n: repr(n) if -1e18 < n < 1e18 else encode(n),
+    float: lambda x: repr(x) if -1e15 < x < 1e15 else encode(x),
+    date: lambda day: f"date({day.year},{day.month},{day.day})",
+    type(None): lambda _: "_",
+}
 
 
 def request(text: str) -> bytes:

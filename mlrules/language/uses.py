@@ -211,10 +211,10 @@ class Uses:
         else:
             arguments = getattr(term, "args", ())
             name = term.name if isinstance(term, Term) else ""
-            result, *marks = _FUNCTIONS.get((name, len(arguments) + 1), "n" * (len(arguments) + 1))
-            if result != "=":
-                slot.add(Clue(_KINDS[result]))
-            for mark, argument in zip(marks, arguments, strict=True):
+            marks = _FUNCTIONS.get((name, len(arguments) + 1), "n" * (len(arguments) + 1))
+            if marks[0] != "=":
+                slot.add(Clue(_KINDS[marks[0]]))
+            for mark, argument in zip(marks[1:], arguments, strict=True):
                 if mark != "_":
                     inner = slot if mark == "=" else Slot(Clue(_KINDS[mark]))
                     self._then(partial(self._expression, argument, inner))
