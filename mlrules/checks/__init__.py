@@ -5,6 +5,7 @@ from mlrules.checks.findings import Finding, Report
 from mlrules.checks.numbers import with_separators
 from mlrules.checks.static import static_findings
 from mlrules.decisions.expectations import failures
+from mlrules.engine.imports import absent
 from mlrules.engine.session import TIMEOUT, Session
 from mlrules.language.errors import Source
 from mlrules.language.theory import Theory
@@ -23,7 +24,7 @@ def report(
     theory: Theory, timeout: float | None = TIMEOUT, *, trusted: bool = False, usage: bool = True
 ) -> Report:
     """The findings of `check` with its remarks. To find the `usage` of rules, tests run twice."""
-    with Session(theory, timeout, trusted=trusted) as session:
+    with Session(theory, timeout, trusted=trusted, tables=absent(theory)) as session:
         flaws, columns = static_findings(theory, session)
         failed = list(failures(theory, session))
         tests = count_tests(theory)

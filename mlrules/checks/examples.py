@@ -3,6 +3,7 @@
 from mlrules.checks.findings import Finding
 from mlrules.decisions.expectations import Failure, failures
 from mlrules.engine.engine import Engine
+from mlrules.engine.imports import absent
 from mlrules.engine.session import Session
 from mlrules.language.errors import Error
 from mlrules.language.statements import Clause
@@ -20,7 +21,7 @@ def explained(
 ) -> list[Finding]:
     if not failed:
         return []
-    with Engine(theory, timeout, trusted=trusted) as engine:
+    with Engine(theory, timeout, trusted=trusted, tables=absent(theory)) as engine:
         return [
             Finding("failed_test", each.message, _HINT, each.test.source, _why(each, engine))
             for each in failed

@@ -5,7 +5,7 @@ import sys
 import click
 
 import mlrules as ml
-from mlrules.cli import options
+from mlrules.cli import options, table_option
 from mlrules.cli.options import remark
 from mlrules.render.data import json_text, json_value
 from mlrules.render.text import answer_text
@@ -16,6 +16,7 @@ from mlrules.render.text import answer_text
 @click.argument("goal")
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Stop after N answers.")
 @options.case
+@table_option.tables
 @options.as_json
 @options.timeout
 @options.memory
@@ -25,13 +26,14 @@ def ask(
     goal: str,
     limit: int | None,
     case: str | None,
+    tables: dict[str, str],
     as_json: bool,
     timeout: float,
     memory: int,
     trust: bool,
 ) -> None:
     """Print the answers to GOAL, one on each line."""
-    with ml.Engine(ml.load(file), timeout, memory=memory, trusted=trust) as engine:
+    with ml.Engine(ml.load(file), timeout, memory=memory, trusted=trust, tables=tables) as engine:
         try:
             answers = engine.ask(goal, case=case, limit=limit)
         except ml.UnknownError as unknown:

@@ -123,6 +123,8 @@ def _predicates(statements: Iterable[Statement]) -> Iterator[Predicate]:
                 yield indicator(head)
             case Case(_, inner):
                 yield from _predicates(inner)
+            case Declaration("import", Term(_, (relation, _))):
+                yield indicator(relation)
             case Declaration("input", Term(_, (column, _))):
                 yield column, 2
             case Declaration("operational", term) | Declaration(

@@ -5,7 +5,7 @@ import sys
 import click
 
 import mlrules as ml
-from mlrules.cli import options
+from mlrules.cli import options, table_option
 from mlrules.cli.options import deliver, remark
 from mlrules.language.explanations import Explanation
 from mlrules.render.wording import verdict, visible
@@ -15,6 +15,7 @@ from mlrules.render.wording import verdict, visible
 @click.argument("file")
 @click.argument("goal")
 @options.case
+@table_option.tables
 @options.as_json
 @click.option("--html", metavar="FILE", help="Write a page with collapsible steps to FILE.")
 @click.option("--dot", is_flag=True, help="Print the tree for Graphviz.")
@@ -27,6 +28,7 @@ def why(
     file: str,
     goal: str,
     case: str | None,
+    tables: dict[str, str],
     html: str | None,
     timeout: float,
     memory: int,
@@ -38,7 +40,7 @@ def why(
     if len(chosen) + (html is not None) > 1:
         raise click.UsageError("choose one of --json, --html, --dot, --mermaid and --say")
     options.keep_input(file, html)
-    with ml.Engine(ml.load(file), timeout, memory=memory, trusted=trust) as engine:
+    with ml.Engine(ml.load(file), timeout, memory=memory, trusted=trust, tables=tables) as engine:
         explanation = engine.explain(goal, case=case)
     if html is None:
         deliver(_shown(explanation, *chosen), None)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from mlrules.engine import wire
 from mlrules.engine.functions import as_predicate, input_count
+from mlrules.engine.imports import Tables, sources
 from mlrules.engine.items import load_requests
 from mlrules.engine.rows import row_requests
 from mlrules.engine.session import MEMORY, TIMEOUT, Session
@@ -36,7 +37,8 @@ class Engine:
     """Runs a theory in SWI-Prolog, in a process of its own. It is safe from threads and `fork`.
 
     Each call may take `timeout` seconds, and the process `memory` megabytes. Unless it is
-    `trusted`, the theory can use pure built-ins only.
+    `trusted`, the theory can use pure built-ins only. `tables` gives the path or the frame of
+    each `@import` that names no file, or is to read another.
     """
 
     def __init__(
@@ -46,9 +48,10 @@ class Engine:
         *,
         memory: int = MEMORY,
         trusted: bool = False,
+        tables: Tables | None = None,
     ) -> None:
         theory = Theory() if theory is None else theory
-        self._session = Session(theory, timeout, memory, trusted)
+        self._session = Session(theory, timeout, memory, trusted, tables=tables)
         self._cases = dict.fromkeys(theory.cases)
         self._templates = templates(theory)
         self._streams = count()
@@ -95,7 +98,8 @@ class Engine:
         theory = _theory(clauses)
         with self._session.lock:
             inputs = self._session.inputs.extended(theory.statements)
-            self._session.change(load_requests(theory.statements, self._session.places))
+            rows = self._session.table_requests(theory, sources(theory))
+            self._session.change([*load_requests(theory.statements, self._session.places), *rows])
             self._session.inputs = inputs
             self._cases |= dict.fromkeys(theory.cases)
             self._templates += templates(theory)

@@ -11,7 +11,7 @@ def dependencies(theory: Theory) -> tuple[dict[Term, str], list[tuple[Term, Term
 
     Nothing in the theory is run, so it needs no trust.
     """
-    with Session(Theory(map(inert, theory.statements))) as session:
+    with Session(Theory(map(inert, theory.statements)), read_imports=False) as session:
         nodes, edges = session.service("graph", "dependency_graph").args
     calls = (edge.args for edge in edges)
     return dict(node.args for node in nodes), [(a, b, sign == "negative") for a, b, sign in calls]

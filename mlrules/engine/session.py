@@ -8,6 +8,7 @@ from time import monotonic
 from weakref import WeakSet
 
 from mlrules.engine import wire, worker
+from mlrules.engine.imports import Tables, import_requests, sources
 from mlrules.engine.items import Places, load_requests
 from mlrules.engine.messages import error_from
 from mlrules.language.errors import Error, InputError, LimitError
@@ -29,7 +30,10 @@ _sessions: WeakSet["Session"] = WeakSet()
 
 
 class Session:
-    """The journal holds every request that built the theory, so a new worker can replay it."""
+    """The journal holds every request that built the theory, so a new worker can replay it.
+
+    Without `read_imports`, imported predicates are declared and have no rows.
+    """
 
     def __init__(
         self,
@@ -38,6 +42,8 @@ class Session:
         memory: int = MEMORY,
         trusted: bool = False,
         has_columns: bool = False,
+        tables: Tables | None = None,
+        read_imports: bool = True,
     ) -> None:
         self._worker: worker.Worker | None = None
         if not isinstance(theory, Theory):
@@ -47,6 +53,7 @@ class Session:
             raise InputError(f"timeout must be a positive number of seconds, not {timeout!r}")
         if not (isinstance(memory, int) and memory >= 64):
             raise InputError(f"memory must be a number of megabytes, from 64, not {memory!r}")
+        found = sources(theory, tables) if read_imports else {}
         self.inputs = Inputs().extended(theory.statements)
         self.timeout, self.memory, self.trusted = timeout or inf, memory, bool(trusted)
         self.places = Places()
@@ -57,7 +64,14 @@ class Session:
         self.abandoned: list[bytes] = []  # clean-ups from finalizers, which must not call
         self._busy = self._closed = False
         _sessions.add(self)
+        self.change(self.table_requests(theory, found))
         self.call(b"prepare.\n", max(self.timeout, _START_SECONDS))
+
+    def table_requests(self, theory: Theory, found: Tables) -> Iterable[bytes]:
+        """The requests that load the tables `found` for the imports of `theory`."""
+        if not found:
+            return ()
+        return import_requests(theory, found, {each.args for each in self.predicates()[1]})
 
     def call(self, request: bytes, timeout: float | None = None) -> list[Value]:
         """The terms of the reply to a request that changes nothing."""

@@ -12,7 +12,15 @@ from mlrules.engine.wire import Raw, named
 from mlrules.language.errors import InputError, UnknownError
 from mlrules.language.parser import parse
 from mlrules.language.proofs import Step
-from mlrules.language.statements import Case, Clause, Declaration, Example, Statement, expand
+from mlrules.language.statements import (
+    Case,
+    Clause,
+    Declaration,
+    Example,
+    Import,
+    Statement,
+    expand,
+)
 from mlrules.language.terms import Term, indicator
 from mlrules.language.theory import Theory
 from mlrules.learner import Learner
@@ -162,7 +170,7 @@ def _alone(rules: list[Clause], support: list[Term], theory: Theory, places: Pla
 
 
 def _facts_for(rules: Theory, theory: Theory) -> Theory:
-    """The theory's cases and global facts, as far as they are operational for `rules`."""
+    """The theory's cases, imports and global facts, as far as they are operational for `rules`."""
     wanted = {predicate.args for predicate in rules.declared("operational")}
     wanted |= {(column.args[0], 2) for column in rules.declared("input")}
 
@@ -171,6 +179,7 @@ def _facts_for(rules: Theory, theory: Theory) -> Theory:
             replace(s, statements=facts(s.statements)) if isinstance(s, Case) else s
             for s in expand(statements)
             if isinstance(s, Case)
+            or (isinstance(s, Import) and (s.name, len(s.columns)) in wanted)
             or (isinstance(s, Clause) and s.body == "true" and indicator(s.head) in wanted)
         )
 
