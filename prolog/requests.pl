@@ -7,7 +7,7 @@
 :- use_module(builtins, [builtin_name/1]).
 :- use_module(loading, [load/2, unload/3]).
 :- use_module(program, [prepare/3]).
-:- use_module(store, [declared/2, defined/3]).
+:- use_module(store, [defined/3, may_lack_cells/1]).
 
 :- dynamic
     stream/4,                           % Number, Theory, Case, Engine
@@ -35,7 +35,7 @@ request(prepare, Theory, []) :-
     prepare(Theory, [], plain).
 request(load(Items), Theory, []) :-
     load(Theory, Items),
-    (   declared(Theory, input(_))
+    (   may_lack_cells(Theory)
     ->  load_service(kleene)
     ;   true
     ).
