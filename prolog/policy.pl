@@ -1,6 +1,7 @@
 :- module(policy,
           [ open_policy/4,              % +Theory, +Targets, -Columns, -Relations
             decide/5,                   % +Theory, +Key, +Facts, +Holes, -Reply
+            three_valued/5,             % +Mode, +Theory, +Goal, ?Value, -Outcome
             expected/5                  % +Case, +Mode, +Goal, +Theory, -Outcome
           ]).
 :- use_module(dependencies, [calls/3]).
@@ -134,6 +135,8 @@ outcome(all, Solutions, known(Values, Records)) :-
     pairs_keys_values(Solutions, Repeated, Records),
     list_to_set(Repeated, Values).
 
+%!  three_valued(+Mode, +Theory, +Goal, ?Value, -Outcome) is det.
+%
 %   Solutions are sought up to the first that is certain, or for `all` to the end. Those in doubt
 %   make the outcome unknown, unless a certain one has the same value, or the mode is `truth`.
 

@@ -5,6 +5,7 @@
             table_spec/4,               % +Theory, +Prefix, +Head, -Spec
             group/3,                    % +Theory, +Goal, -Group
             first_code/4,               % +Context, +Head, +Rules, -Code
+            optimised/1,                % +Clause
             opaque/2,                   % +Theory, +Goal
             ordered/2                   % :Tabled, ?Answer
           ]).
@@ -110,12 +111,19 @@ install(table(Spec), Theory, _) :-
     ;   table(Theory:Spec)
     ).
 install(Clause, Theory, _) :-
+    optimised(Theory:Clause).
+
+%!  optimised(+Clause) is det.
+%
+%   Add the qualified Clause, with its arithmetic inline.
+
+optimised(Clause) :-
     setup_call_cleanup(set_prolog_flag(optimise, true),
-                       catch(assertz(Theory:Clause), error(_, _), fail),
+                       catch(assertz(Clause), error(_, _), fail),
                        set_prolog_flag(optimise, false)),
     !.
-install(Clause, Theory, _) :-               % the optimiser refuses a variable that cannot be bound
-    assertz(Theory:Clause).
+optimised(Clause) :-                        % the optimiser refuses a variable that cannot be bound
+    assertz(Clause).
 
 %!  predicate_code(+Version, +Context, +Head, -Item) is nondet.
 %

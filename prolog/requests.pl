@@ -28,6 +28,8 @@ request(ask(Case, Given-Given, Goal, Row, Limit), Theory, Values) :-
     answers(Theory, Goal, Row, Limit, Values).
 request(decide(Key, Facts, Holes), Theory, Reply) :-
     policy:decide(Theory, Key, Facts, Holes, Reply).
+request(rows(Rows), Theory, Reply) :-
+    rows:answer_rows(Theory, Rows, Reply).
 request(policy(Targets), Theory, [Columns, Relations]) :-
     load_service(policy),
     policy:open_policy(Theory, Targets, Columns, Relations).

@@ -3,7 +3,7 @@
           ]).
 :- use_module(requests, [request/3, close_streams/1, unbounded_integers/0]).
 :- use_module(store, [with_theory/2, declare/2]).
-:- use_module(wire, [receive/1, send/2]).
+:- use_module(wire, [described/3, receive/1, send/2]).
 
 /** <module> The worker's loop
 
@@ -79,14 +79,8 @@ serve_request(Theory) :-
 
 report(Ball) :-
     nb_setval(busy, false),
-    (   \+ acyclic_term(Ball)
-    ->  send(error, [cyclic_answer, []])
-    ;   Ball = error(Formal, Place),
-        nonvar(Formal)
-    ->  ( subsumes_term(at(_, _), Place) -> Where = Place ; Where = [] ),
-        send(error, [Formal, Where])
-    ;   send(error, [thrown(Ball), []])
-    ).
+    described(Ball, Formal, Place),
+    send(error, [Formal, Place]).
 
 watch :-
     get_char(control_in, Signal),

@@ -1,5 +1,6 @@
 :- module(wire,
           [ send/2,                     % +Status, +Terms
+            described/3,                % +Ball, -Formal, -Place
             receive/1                   % -Term
           ]).
 :- use_module(exact, [whole_numbers/2]).
@@ -21,8 +22,8 @@ receive(Term) :-
     await,
     read_term(requests, Read, [double_quotes(atom), module(wire)]),
     get_code(requests, _Newline),
-    (   Read = decide(_, _, _)            % the host has done it, on the path that must be quickest
-    ->  Term = Read
+    (   Read = whole(Term0)               % the host has done it, on a path that must be quick
+    ->  Term = Term0
     ;   whole_numbers(Read, Term)
     ).
 
@@ -38,6 +39,20 @@ await :-
         wait_for_input([requests], [_], 0)
     ->  true
     ;   nb_setval(wire_rest, 50)
+    ).
+
+%!  described(+Ball, -Formal, -Place) is det.
+%
+%   The host is told of Ball as the error Formal, at a Place that is at(Where, Goal) or `[]`.
+
+described(Ball, Formal, Place) :-
+    (   \+ acyclic_term(Ball)
+    ->  Formal-Place = cyclic_answer-[]
+    ;   Ball = error(Error, Context),
+        nonvar(Error)
+    ->  Formal = Error,
+        ( subsumes_term(at(_, _), Context) -> Place = Context ; Place = [] )
+    ;   Formal-Place = thrown(Ball)-[]
     ).
 
 %!  send(+Status, +Terms) is det.

@@ -10,9 +10,9 @@ from mlrules.decisions.records import Related, Schema
 from mlrules.engine import wire
 from mlrules.engine.messages import cell_text, named_cells
 from mlrules.engine.session import MEMORY, TIMEOUT, Session
-from mlrules.language.errors import InputError, suggest
 from mlrules.language.statements import Case, Clause
-from mlrules.language.terms import Term, Value
+from mlrules.language.targets import Target, targets
+from mlrules.language.terms import Term, Value, indicator
 from mlrules.language.theory import Theory
 
 
@@ -31,8 +31,9 @@ class Policy:
         trusted: bool = False,
     ) -> None:
         self._session = Session(theory, timeout, memory, trusted, has_columns=True)
-        targets = _targets(theory, {own.args for own in self._session.predicates()[0]})
-        columns, relations = self._session.change([wire.request(wire.encode(targets))])
+        defined = {own.args for own in self._session.predicates()[0]}
+        opening = Term("policy", [_question(each, defined) for each in targets(theory, defined)])
+        columns, relations = self._session.change([wire.request(wire.encode(opening))])
         self._schema = Schema(theory, self._session.inputs, columns, {r.args for r in relations})
         self._names = [name for name, _ in theory.targets]
         self._rules: dict[int, Clause] = {}
@@ -46,7 +47,7 @@ class Policy:
         `facts` maps the names of related predicates to their rows. None is an empty cell.
         """
         key, question = self._schema.question(record, facts)
-        reply = self._session.call(wire.request(f"decide({question})"))
+        reply = self._session.call(wire.request(f"whole(decide({question}))"))
         values: dict[str, Any] = {}
         missing: dict[str, None] = {}
         parts = iter(reply)
@@ -81,21 +82,6 @@ def _input_name(cell: tuple[str, Value], key: Value) -> str:
     return cell[0] if cell[1] == key else cell_text(cell)
 
 
-def _targets(theory: Theory, defined: set[tuple[str, int]]) -> Term:
-    hint = "declare p/1 for a yes or a no, p/2 for a value, or all p/2, as in @target approve/1."
-    targets: list[Value] = []
-    for (name, arity), is_all in theory.targets.items():
-        if arity not in (1 + is_all, 2) or (name, 3 - arity) in theory.targets:
-            raise InputError(f"a policy cannot decide {name}/{arity}", hint)
-        mode = "all" if is_all else "truth" if arity == 1 else "first"
-        if (name, arity) in defined:
-            targets.append(Term("-", mode, Term("/", name, arity)))
-        elif near := suggest(
-            f"{name}/{arity}", (f"{n}/{a}" for n, a in defined - theory.targets.keys())
-        ):
-            raise InputError(f"nothing defines the target {name}/{arity}", near)
-        else:
-            targets.append("unwritten")
-    if not targets:
-        raise InputError("the theory has no target to decide", hint)
-    return Term("policy", targets)
+def _question(target: Target, defined: set[tuple[str, int]]) -> Value:
+    predicate = indicator(target.goal)
+    return Term("-", target.mode, Term("/", *predicate)) if predicate in defined else "unwritten"

@@ -1,6 +1,5 @@
 """A record and its related facts, as the facts and the holes that prolog/policy.pl takes."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from difflib import get_close_matches
@@ -16,6 +15,7 @@ from mlrules.language.parser import parse
 from mlrules.language.statements import Clause, expand
 from mlrules.language.terms import Term, Value, Var, indicator
 from mlrules.language.theory import Theory
+from mlrules.tables.names import letters
 
 _KEY_FIELDS = ("id", "ID", "Id")
 DEFAULT_KEY = "record"
@@ -85,9 +85,9 @@ class Schema:
 
     def _respelled(self, field: object) -> tuple[str | None, bool]:
         """The column that `field` spells, as `Credit Score` does `credit_score`, or misspells."""
-        by_letters = {_letters(name): name for name in self._readers}
-        nearest = get_close_matches(_letters(field), by_letters, n=1, cutoff=0.8)
-        return (by_letters[nearest[0]], nearest[0] == _letters(field)) if nearest else (None, False)
+        by_letters = {letters(name): name for name in self._readers}
+        nearest = get_close_matches(letters(field), by_letters, n=1, cutoff=0.8)
+        return (by_letters[nearest[0]], nearest[0] == letters(field)) if nearest else (None, False)
 
     def _add_related(
         self,
@@ -150,10 +150,6 @@ def _check_spelling(key: Value, name: str, cells: list[Value]) -> None:
     for cell in cells:
         if {type(cell), type(key)} == {int, str} and str(cell) == str(key):
             raise InputError(f"the record's id is {key!r}, but {name} has {cell!r}", "use one type")
-
-
-def _letters(name: object) -> str:
-    return re.sub(r"[\W_]", "", str(name)).casefold()
 
 
 def _text(field: str, cell: Value) -> str:

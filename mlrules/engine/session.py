@@ -160,7 +160,7 @@ class Session:
             process.cancel()
             raise
         if reply[0] == "error":
-            raise self._error(*reply[1:])
+            raise self.error(*reply[1:])
         return reply[1:]
 
     def _answer(
@@ -178,7 +178,7 @@ class Session:
             self._busy = False
             process.send(answer)
 
-    def _error(self, formal: Value, place: Value) -> Error:
+    def error(self, formal: Value, place: Value) -> Error:
         if self._worker and is_term(formal, "thrown", 1) and _is_fatal(formal.args[0]):
             self._worker.kill()
         if is_term(formal, "resource_error", 1):

@@ -71,6 +71,11 @@ def subterms(term: Value) -> Iterator[Value]:
             pending += reversed(term)
 
 
+def variables(term: Value) -> list[Var]:
+    """The distinct variables of `term`, in reading order."""
+    return list({each: None for each in subterms(term) if isinstance(each, Var)})
+
+
 def flatten(term: Value) -> list[Any]:
     """`term` in prefix order, with `(name, arity)` for a compound and `(length,)` for a list."""
     return [
@@ -125,6 +130,17 @@ def operands(term: Value, name: str = ",") -> list[Value]:
         found.append(term.args[0])
         term = term.args[1]
     return [*found, term]
+
+
+def conjuncts(goal: Value) -> list[Value]:
+    """The goals of a conjunction, however it is bracketed."""
+    found, pending = [], [goal]
+    while pending:
+        if is_term(goal := pending.pop(), ",", 2):
+            pending += reversed(goal.args)
+        else:
+            found.append(goal)
+    return found
 
 
 def chain(terms: Iterable[Value], name: str = ",") -> Value:

@@ -7,6 +7,7 @@ from mlrules.language.inputs import Column
 from mlrules.language.needs import Need
 from mlrules.tables import dates, numbers
 from mlrules.tables.keywords import EMPTY_MARKS, EMPTY_WORDS, respelled, trimmed
+from mlrules.tables.mixed import is_number
 from mlrules.tables.raw import NATIVE, RawColumn
 from mlrules.tables.reading import FieldKind, Reading
 from mlrules.tables.sql import among, literal, matches, number_text, replaced
@@ -125,7 +126,7 @@ def _read_freely(reading: Reading, keywords: tuple[str, ...], as_text: bool) -> 
         f"count({text})",
         f"count({double})",
         f"count({long})",
-        f"bool_or({matches(text, numbers.CANONICAL)})",
+        f"bool_or({is_number(text)})",
     )
     if cells in (doubles, longs):
         return numbers.become_number(reading, text, digits, double)
@@ -150,10 +151,10 @@ def _enforce(reading: Reading, declared: Column) -> None:
     elif declared.kind == "integer" and reading.kind == "number":
         fits = f"{value} = trunc({value})"
     else:
-        return
+        return None
     is_bad = f"({value}) IS NOT NULL AND NOT ({fits})"
     if not reading.survey(f"bool_or({is_bad})")[0]:
-        return
+        return None
     text = reading.let(
         number_text(f"({value})") if reading.kind == "number" else f"({value})::VARCHAR"
     )
@@ -205,7 +206,7 @@ def read_key(reading: Reading, need: Need) -> None:
         " OR ".join(
             f"bool_and({matches(text, f'(0|-?[1-9][0-9]{{0,17}}){end}')})" for end in ("", r"\.0+")
         ),
-        f"bool_or({matches(text, numbers.CANONICAL)})",
+        f"bool_or({is_number(text)})",
     )
     if need.kind != "text" and is_whole:
         reading.become("whole", f"split_part({text}, '.', 1)::BIGINT")

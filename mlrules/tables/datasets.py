@@ -7,8 +7,8 @@ from pathlib import Path
 
 from mlrules.language.errors import InputError
 from mlrules.language.needs import Need
-from mlrules.tables.rows import Row, spool
 from mlrules.tables.raw import Request, Source
+from mlrules.tables.rows import Row, spool
 from mlrules.tables.text import lines, plain_text
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""

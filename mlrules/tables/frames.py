@@ -6,9 +6,9 @@ from importlib.util import find_spec
 from typing import Any
 
 from mlrules.language.errors import InputError
-from mlrules.tables.rows import from_records, spelled, typed_column
+from mlrules.tables.database import unique_name
 from mlrules.tables.raw import RawColumn, Request, Source, check_width
-from mlrules.tables.sql import unique_name
+from mlrules.tables.rows import from_records, spelled, typed_column
 
 NAME = "the table"
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import Any
 
 from mlrules.language.errors import InputError
-from mlrules.tables.rows import Row, spelled
 from mlrules.tables.raw import NATIVE, Request, Source, check_width
+from mlrules.tables.rows import Row, spelled
 from mlrules.tables.sql import literal
 
 _TOTAL = re.compile(

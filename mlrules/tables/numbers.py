@@ -5,7 +5,6 @@ from mlrules.tables.raw import NATIVE
 from mlrules.tables.reading import Reading
 from mlrules.tables.sql import literal, matches, number_text, replaced
 
-CANONICAL = r"0|-?[1-9][0-9]*|-?(0|[1-9][0-9]*)\.[0-9]*[1-9]"  # a number, in a mixed column
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CNY|RMB|JPY|CHF|CAD|AUD|INR|元)"
 _WIDE = "０１２３４５６７８９．，－＋（）％／：−–’\u00a0\u202f\u2009\u3000"
 _NARROW = "0123456789.,-+()%/:--'    "

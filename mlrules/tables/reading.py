@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from mlrules.language.errors import InputError
 from mlrules.tables.conventions import Conventions
+from mlrules.tables.database import one_row
 from mlrules.tables.raw import RawColumn
-from mlrules.tables.sql import literal, matches, one_row
+from mlrules.tables.sql import literal, matches
 
 if TYPE_CHECKING:
     from mlrules.tables.staging import Stage

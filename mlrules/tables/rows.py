@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from mlrules.language.errors import InputError
 from mlrules.language.inputs import plain_cell
+from mlrules.tables.database import unique_name
 from mlrules.tables.raw import (
     LONGEST_ROW,
     NATIVE,
@@ -19,7 +20,7 @@ from mlrules.tables.raw import (
     Source,
     check_width,
 )
-from mlrules.tables.sql import file_literal, literal, unique_name
+from mlrules.tables.sql import file_literal, literal
 
 
 class Row(NamedTuple):

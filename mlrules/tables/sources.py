@@ -17,8 +17,8 @@ from mlrules.tables import grids
 from mlrules.tables.datasets import open_arff, open_c45
 from mlrules.tables.delimited import open_delimited
 from mlrules.tables.frames import open_frame
-from mlrules.tables.rows import Row, from_records, spool
 from mlrules.tables.raw import SAMPLE_ROWS, RawColumn, Request, Source, check_width
+from mlrules.tables.rows import Row, from_records, spool
 from mlrules.tables.sql import file_literal, identifier
 from mlrules.tables.text import lines, plain_text
 

@@ -12,9 +12,10 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from mlrules.language.needs import Need
+from mlrules.tables.database import one_row, unique_name
 from mlrules.tables.numbers import MARKS
 from mlrules.tables.raw import RawColumn, Request, Source
-from mlrules.tables.sql import matches, one_row, unique_name
+from mlrules.tables.sql import matches
 
 _CLEAN = {
     "BIGINT": r"0|-?[1-9][0-9]{0,17}",

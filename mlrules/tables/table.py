@@ -1,8 +1,7 @@
 """The one reader of tables: any file or frame, as the typed columns that a theory needs."""
 
 import os
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,19 +13,19 @@ from mlrules.language.errors import InputError
 from mlrules.language.inputs import plain_cell
 from mlrules.language.needs import Need
 from mlrules.tables.cells import keywords_of, read_as_given, read_cells, read_key
+from mlrules.tables.database import connect, one_row, reporting, unique_name
 from mlrules.tables.keywords import is_typo
+from mlrules.tables.mixed import is_number, mixed_value
 from mlrules.tables.names import find_column, letters, predicate_name, require_column
-from mlrules.tables.numbers import CANONICAL
 from mlrules.tables.raw import Request, Source, Spelling
 from mlrules.tables.reading import FieldKind, Reading, layered
 from mlrules.tables.sources import TABLE_SUFFIXES, open_source
-from mlrules.tables.sql import among, connect, literal, number_text, one_row, reporting, unique_name
+from mlrules.tables.sql import among, literal, number_text
 from mlrules.tables.staging import Stage, Use, stage
 
 __all__ = ["TABLE_SUFFIXES", "Field", "Spelling", "Table", "predicate_name", "read_table"]
 
 _MOST_PLACES = 9
-_CANONICAL = re.compile(CANONICAL)
 
 
 @dataclass(frozen=True)
@@ -52,6 +51,7 @@ class Table:
     relation: str
     size: int
     name: str
+    headers: list[str]
     fields: dict[str, Field]
     key: Field
     kept: list[Field]
@@ -106,7 +106,7 @@ def _places(field: Field) -> str:
     """Arithmetic finds the places of most doubles, and far sooner than their text does."""
     x = field.sql
     if field.kind == "mixed":
-        return f"if(regexp_full_match({x}, '{CANONICAL}'), length(split_part({x}, '.', 2)), 0)"
+        return f"if({is_number(x)}, length(split_part({x}, '.', 2)), 0)"
     cases = " ".join(
         f"WHEN abs({x}) < 1e{15 - p} AND round({x} * 1e{p}) / 1e{p} = {x} THEN {p}"
         for p in range(_MOST_PLACES + 1)
@@ -124,27 +124,22 @@ def _is_among(positions: Iterable[int] | None) -> str:
 
 
 def _values(field: Field, cells: Sequence[Any]) -> Iterable[Any]:
-    convert = {"number": plain_cell, "mixed": _mixed_value}.get(field.kind)
+    convert = {"number": plain_cell, "mixed": mixed_value}.get(field.kind)
     return map(convert, cells) if convert else cells
-
-
-def _mixed_value(text: str | None) -> Any:
-    if text is None or len(text) > 400 or not _CANONICAL.fullmatch(text):
-        return text
-    return float(text) if "." in text else int(text)
 
 
 def read_table(
     source: object,
     needs: Mapping[str, Need] | None = None,
     *,
+    optional: Collection[str] = (),
     key: str | None = None,
     key_need: Need = Need(),  # noqa: B008  (it is immutable)
     keep: Sequence[str] = (),
     spelling: Spelling = Spelling(),  # noqa: B008
     database: DuckDBPyConnection | None = None,
 ) -> Table:
-    """The columns of `source` that `needs` names, or all of them. See docs/tables.md."""
+    """The columns of `source` that `needs` names, or all. Those that are `optional` may be absent."""
     database = database or connect()
     names = frozenset(map(letters, [*(needs or ()), *keep, *([key] if key else [])]))
     name = os.fsdecode(source) if isinstance(source, str | os.PathLike) else "the table"
@@ -152,7 +147,7 @@ def read_table(
         request = Request(database, names, needs is None, spelling, Path(scratch))
         opened = open_source(source, request)
         headers = [column.header for column in opened.columns]
-        needed = _needed(opened, needs)
+        needed = _needed(opened, needs, optional)
         kept = [Use(require_column(header, headers, opened.name), None) for header in keep]
         index = (require_column if key else find_column)(key or "id", headers, opened.name)
         keys = [] if index is None else [Use(index, key_need, is_key=True)]
@@ -166,6 +161,7 @@ def read_table(
         relation,
         staged.size,
         opened.name,
+        headers,
         dict(zip(needed, fields, strict=False)),
         fields[-1] if keys else Field("row", "row_number", "whole"),
         fields[len(needed) : len(needed) + len(kept)],
@@ -178,10 +174,16 @@ def read_table(
     )
 
 
-def _needed(source: Source, needs: Mapping[str, Need] | None) -> dict[str, Use]:
+def _needed(
+    source: Source, needs: Mapping[str, Need] | None, optional: Collection[str]
+) -> dict[str, Use]:
     headers = [column.header for column in source.columns]
     if needs is not None:
-        return {n: Use(require_column(n, headers, source.name), need) for n, need in needs.items()}
+        found = {
+            name: (find_column if name in optional else require_column)(name, headers, source.name)
+            for name in needs
+        }
+        return {name: Use(index, needs[name]) for name, index in found.items() if index is not None}
     uses: dict[str, Use] = {}
     for index, header in enumerate(headers):
         name = predicate_name(header)

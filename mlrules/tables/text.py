@@ -9,7 +9,7 @@ from pathlib import Path
 
 from mlrules.language.errors import InputError
 from mlrules.language.files import guess_encoding
-from mlrules.tables.sql import unique_name
+from mlrules.tables.database import unique_name
 
 _BLOCK = 1 << 20
 

@@ -16,16 +16,9 @@ from duckdb import DuckDBPyConnection
 
 from mlrules.language.errors import InputError, LimitError
 from mlrules.language.files import replacing
+from mlrules.tables.database import one_row, reporting, unique_name
 from mlrules.tables.sources import suffix_of
-from mlrules.tables.sql import (
-    identifier,
-    literal,
-    matches,
-    number_text,
-    one_row,
-    reporting,
-    unique_name,
-)
+from mlrules.tables.sql import identifier, literal, matches, number_text
 
 _FORMULA = "[-=+@\t\r]"
 _NUMBER = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"

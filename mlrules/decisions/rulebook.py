@@ -1,0 +1,77 @@
+"""The targets of a theory and the rules that they reach, in the engine's normal form."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from mlrules.engine.session import Session
+from mlrules.language.statements import Clause
+from mlrules.language.targets import targets
+from mlrules.language.terms import Term, Value, Var, indicator, substitute, subterms
+from mlrules.language.theory import Theory
+from mlrules.language.uses import Predicate
+from mlrules.sql.compiler import Definition
+from mlrules.sql.expressions import Unsupported
+
+_MAX_CLAUSES = 20_000
+
+
+class Rule(NamedTuple):
+    """`written` is the clause in the theory, unless it is a plain fact."""
+
+    head: Value
+    body: Value
+    written: Clause | None
+    names: dict[Var, Var]
+
+    def as_written(self, term: Value) -> str:
+        return str(substitute(term, lambda variable: self.names.get(variable, Var("_"))))
+
+    def __str__(self) -> str:
+        name, clause = indicator(self.head)[0], self.written
+        if clause is None:
+            return f"a fact of {name}"
+        words = [clause.name or name, *([f'"{clause.citation}"'] if clause.citation else [])]
+        if clause.source:
+            file = Path(clause.source.file).name
+            words.append(f"({'line ' if file[0] == '<' else file + ':'}{clause.source.line})")
+        return " ".join(words)
+
+
+class Rulebook:
+    def __init__(self, theory: Theory, session: Session) -> None:
+        own, builtins = ({each.args for each in found} for found in session.predicates())
+        self.defined: set[Predicate] = own
+        self.builtins: set[Predicate] = builtins
+        self.targets = targets(theory, own)
+        self.written = [target for target in self.targets if indicator(target.goal) in own]
+        self.rules: dict[Predicate, Sequence[Rule]] = {}
+        self._definitions: dict[Predicate, Definition | None] = {}
+        question = Term("rulebook", [target.goal for target in self.written], _MAX_CLAUSES)
+        for described in session.service("rows", question):
+            name, marks, rules = described.args
+            if rules == "many":
+                self._definitions[name.args] = None
+                continue
+            found = self.rules[name.args] = [_rule(session, *rule.args) for rule in rules]
+            clauses = [rule[:2] for rule in found]
+            self._definitions[name.args] = Definition(clauses, "first" in marks, "tabled" in marks)
+
+    def definition(self, name: str, arity: int) -> Definition | None:
+        if self._definitions.get((name, arity), True) is None:
+            raise Unsupported(f"{name}/{arity} has over {_MAX_CLAUSES:,} clauses")
+        return self._definitions.get((name, arity))
+
+    def untabled_callees(self, predicate: Predicate) -> set[Predicate]:
+        found = self._definitions.get(predicate)
+        bodies = [] if not found or found.is_tabled else [body for _, body in found.clauses]
+        named = (indicator(term) for term in subterms(bodies) if isinstance(term, str | Term))
+        return self.rules.keys() & named
+
+    def is_first(self, predicate: Predicate) -> bool:
+        return bool((found := self._definitions.get(predicate)) and found.is_first)
+
+
+def _rule(session: Session, head: Value, body: Value, place: Value, names: list[Term]) -> Rule:
+    spelling = {variable: Var(name) for name, variable in (pair.args for pair in names)}
+    return Rule(head, body, session.places.clause(place), spelling)
