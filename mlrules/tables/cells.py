@@ -88,7 +88,8 @@ def _read_strictly(reading: Reading, kind: str) -> None:
         remark = dates.why_not_date(text)
     else:
         word = reading.let(replaced(f"lower({text})", r"^([01])[.,]0+$", r"\1"))
-        truth = f"CASE WHEN {among(word, _TRUE)} THEN 'true' WHEN {among(word, _FALSE)} THEN 'false' END"
+        truth = f"""CASE WHEN {among(word, _TRUE)} THEN 'true'
+            WHEN {among(word, _FALSE)} THEN 'false' END"""
         reading.become("text", truth)
     is_bad = f"{text} IS NOT NULL AND {reading.value} IS NULL"
     reading.refuse(is_bad, Column("", kind).wanted, _quoted(text), remark)

@@ -15,7 +15,7 @@ class Conventions:
 
     def shown_by(self, cells: Iterable[str]) -> str | None:
         """The option that some of `cells` demand, if none demands the other."""
-        demanded = set()
+        demanded: set[str] = set()
         for cell in cells:
             fits = [o for o, pattern in self.patterns.items() if re.fullmatch(pattern, cell, re.A)]
             demanded.update(fits if len(fits) == 1 else ())

@@ -41,7 +41,7 @@ def become_date(reading: Reading, text: str) -> None:
     has_short_year = matches(words, _SHORT_YEAR)
     if order is None:
         if reading.survey(f"bool_or({has_short_year})")[0]:
-            hint = "write years in full, or give --dates dmy, mdy or ymd to read 69 to 68 as 1969 to 2068"
+            hint = "write years in full, or give --dates dmy, mdy or ymd to take 1969 to 2068"
             raise reading.ambiguity(has_short_year, "whose year has no century", hint)
         differ = (
             f"ltrim(split_part({words}, ' ', 1), '0') <> ltrim(split_part({words}, ' ', 2), '0')"
@@ -61,5 +61,6 @@ def become_date(reading: Reading, text: str) -> None:
 
 def why_not_date(text: str) -> str:
     return f"""CASE WHEN {matches(text, ".*[0-9]:[0-9][0-9].*")} THEN ': it has a time of day'
-        WHEN {matches(text, "[0-9]{5}")} THEN ': if a spreadsheet wrote it, format it as a date there'
+        WHEN {matches(text, "[0-9]{5}")}
+        THEN ': if a spreadsheet wrote it, format it as a date there'
         ELSE '' END"""

@@ -66,13 +66,15 @@ def exact_double(reading: Reading, digits: str) -> str:
     double = reading.let(f"try_cast({digits} AS DOUBLE)")
     whole = replaced(digits, r"\.0*$")
     return reading.let(f"""CASE WHEN abs({double}) < 1e15 THEN {double}
-        WHEN isfinite({double}) AND (contains(lower({digits}), 'e') OR {number_text(double)} = {whole})
+        WHEN isfinite({double})
+            AND (contains(lower({digits}), 'e') OR {number_text(double)} = {whole})
         THEN {double} END""")
 
 
 def become_number(reading: Reading, text: str, digits: str, double: str) -> None:
     """Take the narrowest type that holds the column's numbers."""
-    whole = f"""CASE WHEN abs({double}) < 1e15 THEN if({double} = trunc({double}), {double}, NULL)::BIGINT
+    whole = f"""CASE
+        WHEN abs({double}) < 1e15 THEN if({double} = trunc({double}), {double}, NULL)::BIGINT
         WHEN {matches(digits, r"-?[0-9]+[.]?0*")} THEN try_cast({digits} AS BIGINT) END"""
     sign = f"nullif(regexp_extract({narrowed(text)}, {literal(_CURRENCY)}), '')"
     sign = f"CASE WHEN {digits} <> {text} THEN {sign} END"
@@ -92,6 +94,7 @@ def become_number(reading: Reading, text: str, digits: str, double: str) -> None
 
 def why_not_number(text: str, digits: str) -> str:
     return f"""CASE WHEN {digits} IS NOT NULL THEN ': it has too many digits to be held exactly'
-        WHEN {matches(text, ".*[0-9] ?[%％]")} THEN ': write 5% as 0.05 or as 5, as the rules expect'
+        WHEN {matches(text, ".*[0-9] ?[%％]")}
+        THEN ': write 5% as 0.05 or as 5, as the rules expect'
         WHEN {matches(text, "|".join(MARKS.patterns.values()))}
         THEN ': the column has another decimal mark' ELSE '' END"""

@@ -57,7 +57,7 @@ class Reading:
 
     @cached_property
     def _cells(self) -> str:
-        """Looking at each value once pays where text repeats, and wastes memory where it does not."""
+        """Looking at each value once pays where text repeats, and elsewhere wastes memory."""
         cell, relation = self.column.sql, self.stage.relation
         if self.column.type != "VARCHAR" or self.stage.size < 10_000:
             return relation

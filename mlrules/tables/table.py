@@ -76,7 +76,8 @@ class Table:
         found: dict[tuple[str, str], tuple[int, str]] = {}
         for field, keywords in self._keywords.items():
             near = self.database.execute(f"""
-                SELECT value, count, keyword, damerau_levenshtein(lower(value), lower(keyword)) AS edits
+                SELECT value, count, keyword,
+                    damerau_levenshtein(lower(value), lower(keyword)) AS edits
                 FROM (SELECT {field.sql} AS value, count(*) AS count FROM {self.relation}
                       WHERE NOT {among(field.sql, keywords)} GROUP BY ALL),
                      (SELECT unnest([{", ".join(map(literal, keywords))}]) AS keyword)
@@ -139,7 +140,7 @@ def read_table(
     spelling: Spelling = Spelling(),  # noqa: B008
     database: DuckDBPyConnection | None = None,
 ) -> Table:
-    """The columns of `source` that `needs` names, or all. Those that are `optional` may be absent."""
+    """The columns of `source` that `needs` names, or all. `optional` ones may be absent."""
     database = database or connect()
     names = frozenset(map(letters, [*(needs or ()), *keep, *([key] if key else [])]))
     name = os.fsdecode(source) if isinstance(source, str | os.PathLike) else "the table"

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime
@@ -19,6 +18,7 @@ from mlrules.language.files import replacing
 from mlrules.tables.database import one_row, reporting, unique_name
 from mlrules.tables.sources import suffix_of
 from mlrules.tables.sql import identifier, literal, matches, number_text
+from mlrules.tables.text import blocks
 
 _FORMULA = "[-=+@\t\r]"
 _NUMBER = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
@@ -115,11 +115,10 @@ def _print(result: _Result) -> None:
         _write_delimited(result, path, ",", "none")
         try:
             sys.stdout.flush()
-            with path.open(encoding="utf-8", newline="") as file:
-                if hasattr(sys.stdout, "buffer"):
-                    shutil.copyfileobj(file.buffer, sys.stdout.buffer)
-                else:
-                    shutil.copyfileobj(file, sys.stdout)
+            if hasattr(sys.stdout, "buffer"):
+                sys.stdout.buffer.writelines(blocks(path))
+            else:
+                sys.stdout.write(path.read_bytes().decode())
             sys.stdout.flush()
         except BrokenPipeError:  # the reader has had enough; Python would try again at exit
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -148,12 +147,12 @@ def _write_sheet(result: _Result, path: Path) -> None:
             limits = f"{_SHEET_ROWS - 1:,} rows and {_SHEET_COLUMNS:,} columns"
             raise LimitError(f"a sheet holds at most {limits}", hint)
         cursor = result.database.execute(f"FROM {rows}")
-        batches = chain([[result.headers]], iter(lambda: cursor.fetchmany(10_000), []))
+        batches = iter(lambda: cursor.fetchmany(10_000), [])
         with (
             TemporaryDirectory(prefix="mlrules-") as scratch,
             Workbook(path, {"constant_memory": True, "tmpdir": scratch}) as book,
         ):
-            _fill(book, chain.from_iterable(batches))
+            _fill(book, chain([result.headers], chain.from_iterable(batches)))
     except FileCreateError as error:
         raise error.args[0] from None
     finally:
@@ -174,7 +173,7 @@ def _fill(book: Any, rows: Iterable[Sequence[Any]]) -> None:
                 sheet.set_column(column, column, min(max(len(cell) + 2, 12), 40))
             if isinstance(cell, bool):
                 sheet.write_boolean(row, column, cell)
-            elif isinstance(cell, int | float | Decimal) and abs(cell) < 1e15:
+            elif isinstance(cell, int | float | Decimal) and abs(float(cell)) < 1e15:
                 sheet.write_number(row, column, cell)
             elif isinstance(cell, date) and cell.year > 1900:
                 sheet.write_datetime(row, column, cell, formats[type(cell)])
