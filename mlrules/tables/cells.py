@@ -34,7 +34,7 @@ def _text(reading: Reading) -> str:
     if column.type == "TIMESTAMP WITH TIME ZONE":
         return reading.let(f"timezone('UTC', {column.sql})::VARCHAR")
     return reading.let(
-        trimmed(column.sql if column.type == "VARCHAR" else f"{column.sql}::VARCHAR")
+        trimmed(column.sql if column.type == "VARCHAR" else f"({column.sql}::VARCHAR)")
     )
 
 

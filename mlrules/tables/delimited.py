@@ -125,11 +125,11 @@ def open_delimited(path: Path, name: str, request: Request) -> Source:
     columns = [RawColumn(header, f"r{i}") for i, header in enumerate(headers)]
     options = f"skip = {header_line}, strict_mode = true, buffer_size = {4 * LONGEST_ROW}"
     scan = csv_scan(path, (column.sql for column in columns), layout.dialect.separator, options)
-    is_filled = " OR ".join(f"trim({column.sql}) <> ''" for column in columns)
+    is_filled = f"trim(concat({', '.join(column.sql for column in columns)}), ' \t') <> ''"
     source = Source(
         name,
         columns,
-        f"(FROM {scan} WHERE {is_filled})",
+        f"(FROM {scan} WHERE if(r0 >= '!', true, {is_filled}))",
         sample=layout.data,
         first_line=lambda size: (
             header_line + 1 if _count_lines(path) == header_line + size else None

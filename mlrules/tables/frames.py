@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from importlib.util import find_spec
 from typing import Any
 
@@ -11,6 +12,8 @@ from mlrules.tables.raw import RawColumn, Request, Source, check_width
 from mlrules.tables.rows import from_records, spelled, typed_column
 
 NAME = "the table"
+_TEXT_DTYPES = ("str", "string", "category")
+_FEW = 200
 
 
 def _is(value: object, library: str, kind: str) -> bool:
@@ -50,6 +53,11 @@ class _Columns:
     def add(self, index: int, array: Any) -> None:
         self.arrays[f"r{index}"] = array
 
+    def add_texts(self, index: int, array: Any) -> None:
+        self.add(index, array)
+        column = RawColumn(self._headers[index], f"r{index}::VARCHAR", values=_few_values(array))
+        self._spelled[index] = column
+
     def add_objects(self, index: int, values: Iterable[Any]) -> None:
         """DuckDB would judge the type of Python objects from a sample, so it gets their text."""
         import numpy as np
@@ -83,20 +91,39 @@ def _from_pandas(frame: Any, request: Request) -> Source:
     frame = frame.set_axis(pd.RangeIndex(len(frame)))  # a shallow copy, safe from later writes
     columns = _Columns(frame.columns, request)
     for index in columns.wanted:
-        series = frame.iloc[:, index]
-        if isinstance(series.dtype, pd.CategoricalDtype):
-            values = series.cat.categories
-            series = series if values.inferred_type == "string" else series.astype(object)
-        if isinstance(series.dtype, pd.DatetimeTZDtype):
-            series = series.dt.tz_localize(None)
-        if isinstance(series.dtype, pd.SparseDtype):
-            series = series.sparse.to_dense()
-        if _is_plain(series.dtype) or series.dtype.name in ("str", "string", "category"):
+        series = _scannable(frame.iloc[:, index])
+        if series.dtype.name in _TEXT_DTYPES:
+            columns.add_texts(index, series)
+        elif _is_plain(series.dtype):
             columns.add(index, series)
         else:
             columns.add_objects(index, series.to_numpy())
     columns.add_positions(len(frame))
     return columns.source(pd.DataFrame(columns.arrays, copy=False))
+
+
+def _scannable(series: Any) -> Any:
+    """The same values, in a dtype that DuckDB can scan if there is one."""
+    import pandas as pd
+
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        return series if series.cat.categories.inferred_type == "string" else series.astype(object)
+    if isinstance(series.dtype, pd.DatetimeTZDtype):
+        return series.dt.tz_localize(None)
+    if isinstance(series.dtype, pd.SparseDtype):
+        return series.sparse.to_dense()
+    if pd.api.types.infer_dtype(series) == "string" and series.dtype.name not in _TEXT_DTYPES:
+        with suppress(UnicodeError):
+            return series.astype("string")
+    return series
+
+
+def _few_values(texts: Any) -> list[str] | None:
+    """The values of a long column that has few. pandas and Arrow find them sooner than DuckDB."""
+    if len(texts) < 10_000 or len(texts[:2000].unique()) > _FEW:
+        return None
+    values = texts.unique()
+    return [v for v in values.tolist() if isinstance(v, str)] if len(values) <= _FEW else None
 
 
 def _is_plain(dtype: Any) -> bool:
@@ -118,7 +145,10 @@ def _from_arrow(frame: Any, request: Request) -> Source:
             import pyarrow.compute
 
             array = pyarrow.compute.local_timestamp(array)
-        columns.add(index, array.cast(pa.large_string()) if array.type == "string_view" else array)
+        if array.type == "string_view":
+            array = array.cast(pa.large_string())
+        is_text = array.type in (pa.string(), pa.large_string())
+        (columns.add_texts if is_text else columns.add)(index, array)
     columns.add_positions(len(table))
     return columns.source(pa.table(columns.arrays))
 

@@ -7,11 +7,14 @@ from collections.abc import Iterable, Sequence
 from mlrules.tables.raw import NATIVE
 from mlrules.tables.sql import among, literal, replaced
 
-_SPACES = " \t\r\n\u00a0\u202f\u2009\u3000\u200b\ufeff" + NATIVE
+_SPACES = " \0\t\r\n\u00a0\u202f\u2009\u3000\u200b\ufeff" + NATIVE
 _DASHES = ("-", "--", "–", "—")
 EMPTY_MARKS = ("n/a", "na", "n.a.", "#n/a", "<na>", "null", r"\n", "nan", "?", *_DASHES)
 EMPTY_WORDS = ("none", "nat", "missing", "unknown", ".", "无")  # in text these could be meant
 _GAPS = "[-_ \t\u00a0\u3000]+"
+_ASCII = "".join(map(chr, range(0x21, 0x7F)))
+_WIDE, _NARROW = "".join(chr(ord(c) + 0xFEE0) for c in _ASCII) + "‘’。", _ASCII + "''."
+_NARROWING = str.maketrans(_WIDE, _NARROW)
 _NEGATIONS = ("a", "ab", "de", "il", "im", "in", "ir", "un")
 
 
@@ -22,7 +25,15 @@ def trimmed(text: str) -> str:
 
 
 def _folded(keyword: str) -> str:
-    return re.sub(_GAPS, "_", unicodedata.normalize("NFC", keyword).lower())
+    """What the spellings of a keyword share, whatever their case, width, gaps and full stop."""
+    narrow = unicodedata.normalize("NFC", keyword).translate(_NARROWING)
+    return re.sub(_GAPS, "_", narrow.lower().rstrip("."))
+
+
+def _folded_cell(text: str) -> str:
+    narrow = f"translate(nfc_normalize({text}), {literal(_WIDE)}, {literal(_NARROW)})"
+    narrow = f"if(strlen({text}) = length({text}), {text}, {narrow})"
+    return replaced(f"rtrim(lower({narrow}), '.')", _GAPS, "_", "g")
 
 
 def respelled(text: str, keywords: Sequence[str], empty_marks: Iterable[str]) -> str:
@@ -33,7 +44,7 @@ def respelled(text: str, keywords: Sequence[str], empty_marks: Iterable[str]) ->
     unique = {folded: found[0] for folded, found in spellings.items() if len(found) == 1}
     other = f"CASE WHEN NOT {among(f'lower({text})', empty_marks)} THEN {text} END"
     if unique:
-        folded = replaced(f"lower(nfc_normalize({text}))", _GAPS, "_", "g")
+        folded = _folded_cell(text)
         keys, values = (", ".join(map(literal, texts)) for texts in (unique, unique.values()))
         other = f"coalesce([{values}][list_position([{keys}], {folded})], {other})"
     return f"CASE WHEN {among(text, keywords)} THEN {text} ELSE {other} END"

@@ -54,12 +54,13 @@ class Request:
 
 @dataclass(frozen=True)
 class RawColumn:
-    """`need` is what the format itself declares of the column."""
+    """`need` is what the format itself declares of it, and `values` are its texts, if known."""
 
     header: str
     sql: str
     type: str = "VARCHAR"
     need: Need = field(default_factory=Need)
+    values: Sequence[str] | None = None
 
 
 @dataclass(frozen=True)

@@ -59,6 +59,9 @@ class Reading:
     def _cells(self) -> str:
         """Looking at each value once pays where text repeats, and elsewhere wastes memory."""
         cell, relation = self.column.sql, self.stage.relation
+        if self.column.values is not None:
+            listed = ", ".join(map(literal, self.column.values))
+            return f"(SELECT unnest([{listed}]::VARCHAR[]) AS {cell})"
         if self.column.type != "VARCHAR" or self.stage.size < 10_000:
             return relation
         query = f"SELECT count(DISTINCT {cell}) FROM (SELECT {cell} FROM {relation} LIMIT 2000)"

@@ -78,6 +78,16 @@ def _guess(use: Use, source: Source, request: Request) -> str | None:
     return None
 
 
+def _cast(i: int, kind: str | None) -> str:
+    """DuckDB's casts take too much, such as 1.5 for 2. Writing one back is the quickest check."""
+    if kind is None:
+        return f"s{i} AS v{i}"
+    is_wrong = f"v{i}::VARCHAR IS DISTINCT FROM s{i}"
+    if kind == "DOUBLE":
+        is_wrong = f"NOT {matches(f's{i}', _CLEAN[kind])}"
+    return f"try_cast(s{i} AS {kind}) AS v{i}, {is_wrong} AS is_wrong{i}"
+
+
 def _load(
     database: DuckDBPyConnection,
     table: str,
@@ -88,19 +98,13 @@ def _load(
     """Fill `table`, and return the guesses that proved wrong."""
     texts = [f"{column.sql} AS s{i}" for i, column in enumerate(columns)]
     texts += [f"{source.line or 'NULL'} AS line", f"({source.fault or 'NULL'})::VARCHAR AS fault"]
-    values = [
-        f"CASE WHEN {matches(f's{i}', _CLEAN[guesses[i]])} THEN try_cast(s{i} AS {guesses[i]}) END"
-        f" AS v{i}, s{i} IS NOT NULL AS given{i}"
-        if i in guesses
-        else f"s{i} AS v{i}"
-        for i in range(len(columns))
-    ]
+    values = [_cast(i, guesses.get(i)) for i in range(len(columns))]
     database.execute(f"""CREATE OR REPLACE TABLE {table} AS
         SELECT {", ".join([*values, "line", "fault"])}
         FROM (SELECT {", ".join(texts)} FROM {source.scan})""")
     if not guesses:
         return set()
-    checks = ", ".join(f"bool_or(given{i} AND v{i} IS NULL)" for i in guesses)
+    checks = ", ".join(f"bool_or(is_wrong{i})" for i in guesses)
     failures = one_row(database, f"SELECT {checks} FROM {table}")
     return {i for i, failed in zip(guesses, failures, strict=True) if failed}
 
