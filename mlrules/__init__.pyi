@@ -1,10 +1,14 @@
 from .checks import Finding as Finding
 from .checks import check as check
+from .decisions.deciding import decide as decide
 from .decisions.decision import UNKNOWN as UNKNOWN
 from .decisions.decision import Decision as Decision
 from .decisions.expectations import Failure as Failure
 from .decisions.expectations import verify as verify
 from .decisions.policy import Policy as Policy
+from .decisions.results import Decisions as Decisions
+from .decisions.results import RowError as RowError
+from .decisions.summary import Summary as Summary
 from .engine.engine import Engine as Engine
 from .formats import load as load
 from .language.errors import Error as Error

@@ -11,10 +11,11 @@
 :- use_module(runtime, [at/3, late_goal/3]).
 :- use_module(store, [declared_for/3, partial_fact/3]).
 :- use_module(translate, [code/3, running/3]).
-:- use_module(variables, [others/3]).
-:- use_module(library(apply), [foldl/4, maplist/2, maplist/3, maplist/4]).
+:- use_module(unknowns).
+:- use_module(variables, [others/3, shared/3]).
+:- use_module(library(apply), [foldl/4, maplist/2, maplist/4]).
 :- use_module(library(lists), [member/2]).
-:- use_module(library(ordsets), [ord_add_element/3, ord_union/2, ord_union/3]).
+:- use_module(library(ordsets), [ord_add_element/3, ord_union/3]).
 
 /** <module> Solving with empty cells, in Kleene's three-valued logic
 
@@ -31,8 +32,9 @@ A row of an imported table exists for certain, whichever of its cells are empty.
 hold unknown values and have no doubts: it is in doubt only once one is bound, tested or collected.
 
 It follows the steps of proof.pl, and so leaves the same records. An environment is a dict of the
-theory, the id of the clause (where), the predicates being solved (active), and whether any caller
-is in doubt (wary).
+theory, the id of the clause (where), the predicates being solved (active), whether any caller is in
+doubt (wary), whether an aggregate counts the solutions (counting), and a term with the variables
+that are read after the goal (live).
 */
 
 %!  possible(+Theory, +Goal, -Steps, -Doubts) is nondet.
@@ -44,8 +46,11 @@ possible(Theory, Goal, Steps, Doubts) :-
 
 possible(Theory, Goal, Wanted, Steps, Doubts) :-
     ensure(Theory, proof),
-    goal(Goal, env{theory:Theory, where:query, active:[], wary:false}, Steps, Own),
+    environment(Theory, Env),
+    goal(Goal, Env.put(live, Goal), Steps, Own),
     with_marks(Wanted, Own, Doubts).
+
+environment(Theory, env{theory:Theory, where:query, active:[], wary:false, counting:false, live:[]}).
 
 %!  certain(+Theory, +Goal, @Wanted, -Steps) is nondet.
 %
@@ -92,10 +97,10 @@ solve([], _, _, Doubts, Doubts).
 solve([Step|Steps], Env0, Scope, Doubts0, Doubts) :-
     (   Doubts0 == [],
         Scope = scope(_, doubts([]))
-    ->  Env = Env0
-    ;   Env = Env0.put(wary, true)
+    ->  Wary = Env0.wary
+    ;   Wary = true
     ),
-    step(Step, Env, Scope, Doubts0, Doubts1),
+    step(Step, Env0.put(_{wary:Wary, live:Steps-Env0.live}), Scope, Doubts0, Doubts1),
     solve(Steps, Env0, Scope, Doubts1, Doubts).
 
 step(cut, _, scope(Choice, Cast), Doubts, Doubts) :-
@@ -103,11 +108,15 @@ step(cut, _, scope(Choice, Cast), Doubts, Doubts) :-
     ->  prolog_cut_to(Choice)
     ;   note(Doubts, Cast)
     ).
-step(either(_, Taken, Left, Right), Env, Scope, Doubts0, Doubts) :-
-    member(Taken-Branch, [left-Left, right-Right]),
-    solve(Branch, Env, Scope, Doubts0, Doubts).
+step(either(Goal, Taken, Left, Right), Env, Scope, Doubts0, Doubts) :-
+    Branches = branch(Taken, [left-Left, right-Right], Env),
+    (   has_cut(Goal)
+    ->  call(Branches, Scope, Doubts0, Doubts)
+    ;   surest(Goal, Env, committing(Branches), Own),
+        ord_union(Doubts0, Own, Doubts)
+    ).
 step(if(_, Arrow, Taken, Test, Then, Else), Env, Scope, Doubts0, Doubts) :-
-    committing(decision(Arrow, Test, Env, Taken), Own),
+    committing(decision(Arrow, Test, Env.put(live, Then-Env.live), Taken), Own),
     ord_union(Doubts0, Own, Doubts1),
     ( Taken == then -> Branch = Then ; Branch = Else ),
     solve(Branch, Env, Scope, Doubts1, Doubts).
@@ -115,12 +124,33 @@ step(late(Goal, Steps), Env, _, Doubts0, Doubts) :-
     or_unknown(Goal, goal(Goal, Env, Steps), Own),
     ord_union(Doubts0, Own, Doubts).
 step(derived(Goal, Record), Env, _, Doubts0, Doubts) :-
-    derived(Goal, Record, Env, Own),
+    surest(Goal, Env, derived(Goal, Record, Env), Own),
     ord_union(Doubts0, Own, Doubts).
 step(leaf(Goal), Env, _, Doubts0, Doubts) :-
     goal_kind(Env.theory, Goal, Kind),
     leaf(Kind, Goal, Env, Own),
     ord_union(Doubts0, Own, Doubts).
+
+branch(Taken, Branches, Env, Scope, Doubts0, Doubts) :-
+    member(Taken-Branch, Branches),
+    solve(Branch, Env, Scope, Doubts0, Doubts).
+
+%   surest(@Goal, +Env, :Solve, -Doubts): where it matters only whether Goal has a solution, one
+%   that is certain overrides those in doubt, wherever it comes among them.
+
+surest(Goal, Env, Solve, Doubts) :-
+    Doubted = doubts([]),
+    (   ( Env.counting == true ; shared(Goal, Env.live, Read), member(X, Read), \+ attvar(X) )
+    ->  call(Solve, Doubts)
+    ;   call(Solve, Each),
+        undoubted(Each, Doubted)
+    ->  Doubts = []
+    ;   Doubted = doubts([Cell|Cells]),
+        (   term_attvars(Goal, [])
+        ->  Doubts = [Cell|Cells]
+        ;   call(Solve, Doubts)             % each solution tells what the unknown values must be
+        )
+    ).
 
 decision(->, Test, Env, then, Scope, _, Doubts) :-
     solve(Test, Env, Scope, [], Doubts),
@@ -166,7 +196,7 @@ derived(Goal, Record, Env0, Doubts) :-
 resolve(Goal, Record, Last, Env, Scope, _, Doubts) :-
     Theory = Env.theory,
     matching(Goal, Theory:'$shape'(Id, Goal, Record, Steps-_), Doubts0),
-    solve(Steps, Env.put(where, Id), Scope, Doubts0, Doubts1),
+    solve(Steps, Env.put(_{where:Id, live:Goal}), Scope, Doubts0, Doubts1),
     solve(Last, Env, Scope, Doubts1, Doubts).
 
 first(Goal, Record, Env, Doubts) :-
@@ -217,8 +247,8 @@ tabled(Theory, Goal, Group, Active, Doubts) :-
 answer(Theory, Group, Answer, Doubts) :-
     copy_term(Answer, Goal),
     sort(Group, Active),
-    Env = env{theory:Theory, where:query, active:Active, wary:false},
-    committing(resolve(Goal, _, [], Env), Own),
+    environment(Theory, Env),
+    committing(resolve(Goal, _, [], Env.put(active, Active)), Own),
     with_marks(Goal, Own, Doubts),
     copy_term_nat(Goal, Answer).
 
@@ -250,10 +280,10 @@ leaf(test, Left = Right, _, Doubts) :-
     matching(Left = Right, Left = Right, Doubts).
 leaf(control(_), \+ Goal, Env, Doubts) :-
     !,
-    absence(goal(Goal, Env, _), Doubts).
+    absence(goal(Goal, Env.put(live, []), _), Doubts).
 leaf(control(_), forall(Each, Test), Env, Doubts) :-
     !,
-    absence(goal((Each, \+ Test), Env, _), Doubts).
+    absence(goal((Each, \+ Test), Env.put(live, []), _), Doubts).
 leaf(Kind, Goal, Env, Doubts) :-
     ( Kind = control(Spec) ; Kind = meta(Spec) ),
     !,
@@ -314,7 +344,7 @@ collecting(Spec, Goal, Env, Doubts) :-
     Spec =.. [Name|Marks],
     Goal =.. [Name|Arguments0],
     collected(Goal, Wanted),
-    Within = within(Env.theory, Env.where, Env.active, Env.wary, Wanted),
+    Within = within(Env.put(_{counting:true, live:[]}), Wanted),
     maplist(watched(Within, Doubted), Marks, Arguments0, Arguments),
     Library =.. [Name|Arguments],
     ( replacement(Library, Native) -> true ; Native = Library ),
@@ -366,8 +396,8 @@ watched(Within, Doubted, Mark, Argument, Watched) :-
 
 :- public surely/3, surely/4, surely/5, surely/6, surely/7.
 
-surely(within(Theory, Where, Active, Wary, Wanted), Doubted, Goal) :-
-    goal(Goal, env{theory:Theory, where:Where, active:Active, wary:Wary}, _, Own),
+surely(within(Env, Wanted), Doubted, Goal) :-
+    goal(Goal, Env, _, Own),
     ( Wanted == all -> with_marks(Goal, Own, Doubts) ; with_marks(Wanted, Own, Doubts) ),
     undoubted(Doubts, Doubted).
 
@@ -375,52 +405,3 @@ surely(Within, Doubted, G, A) :- surely(Within, Doubted, call(G, A)).
 surely(Within, Doubted, G, A, B) :- surely(Within, Doubted, call(G, A, B)).
 surely(Within, Doubted, G, A, B, C) :- surely(Within, Doubted, call(G, A, B, C)).
 surely(Within, Doubted, G, A, B, C, D) :- surely(Within, Doubted, call(G, A, B, C, D)).
-
-                 /*******************************
-                 *        UNKNOWN VALUES        *
-                 *******************************/
-
-%   or_unknown(@Term, :Solve, -Doubts): Solve, unless Term holds an unknown value.
-
-or_unknown(Term, Solve, Doubts) :-
-    marks(Term, _, Cells),
-    (   Cells == []
-    ->  call(Solve, Doubts)
-    ;   unknown(Term, Cells, Doubts)
-    ).
-
-%   unknown(?Term, +Cells, -Doubts): the variables of Term become unknown values.
-
-unknown(Term, Cells, Doubts) :-
-    with_marks(Term, Cells, Doubts),
-    term_variables(Term, Variables),
-    maplist(mark(Doubts), Variables).
-
-mark(Doubts, Variable) :-
-    put_attr(Variable, kleene, Doubts).
-
-unmark(Variable) :-
-    del_attr(Variable, kleene).
-
-with_marks(Term, Doubts0, Doubts) :-
-    marks(Term, _, Cells),
-    ord_union(Doubts0, Cells, Doubts).
-
-marks(Term, Unknowns, Cells) :-
-    term_attvars(Term, Unknowns),
-    maplist(doubts_of, Unknowns, Sets),
-    ord_union(Sets, Cells).
-
-doubts_of(Variable, Doubts) :-
-    ( get_attr(Variable, kleene, Marked) -> Doubts = Marked ; Doubts = [] ).
-
-%   matching(@Term, :Unify, -Doubts): a unification is in doubt if it binds an unknown of Term.
-
-matching(Term, Unify, Doubts) :-
-    marks(Term, Unknowns, Cells),
-    call(Unify),
-    term_variables(Unknowns, Remaining),
-    ( Remaining == Unknowns -> Doubts = [] ; Doubts = Cells ).
-
-attr_unify_hook(Doubts, Value) :-
-    unknown(Value, Doubts, _).

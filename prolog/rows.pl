@@ -222,5 +222,5 @@ label(tree(Branches, Default), Theory, Key, Label) :-
 recovered(Ball, Wanted, Number, Theory, Key) :-
     failure(Ball, failed(empty_cell(_), _)),
     Theory:'$source'(Number, Key, Goal, _),
-    ( Wanted == sure -> Doubts = [] ; true ),
-    catch(( possible(Theory, Goal, _, Found), Found = Doubts ), Error, ( failure(Error, _), fail )).
+    catch(possible(Theory, \+ \+ Goal, _, Found), Error, ( failure(Error, _), fail )),
+    ( Wanted == sure -> Found == [] ; true ).

@@ -237,3 +237,18 @@ def test_connectives_follow_kleenes_tables(seed):
             record = dict(zip("abc", cells, strict=True))
             wanted = [(False, ml.UNKNOWN, True)[truth(record)] for _, truth in formulas]
             assert list(policy.decide(record).values.values()) == wanted, record
+
+
+def test_a_certain_way_to_succeed_overrides_an_earlier_one_in_doubt():
+    theory = ml.parse("""
+        @target rate/2.  @input debt: number, score: number.  @first rate/2.
+        rate(A, 0.03) if good(A).
+        rate(A, 0.04) if (debt(A, D), D < 10 ; score(A, S), S > 600).
+        rate(_, 0.05).
+        good(A) if debt(A, 0).
+        good(A) if score(A, S), S > 700.
+    """)
+    with ml.Policy(theory) as policy:
+        assert policy.decide({"score": 800})["rate"] == 0.03
+        assert policy.decide({"score": 650}).missing == ["debt"]
+        assert policy.decide({"debt": 5}).missing == ["score"]

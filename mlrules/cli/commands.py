@@ -6,7 +6,7 @@ import click
 
 from mlrules import __version__
 
-_COMMANDS = ["learn", "ask", "why", "check", "fmt", "graph", "export", "repl", "doctor"]
+_COMMANDS = ["learn", "ask", "why", "decide", "check", "fmt", "graph", "export", "repl", "doctor"]
 
 
 class _Commands(click.Group):

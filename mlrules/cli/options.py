@@ -29,5 +29,6 @@ def deliver(text: str, path: str | None) -> None:
 
 
 def keep_input(source: str, output: str | None) -> None:
-    if output and Path(output).resolve() == Path(source).resolve():
+    paths = (source, source.rpartition(":")[0])  # a sheet's name may follow a workbook's
+    if output and any(Path(output).resolve() == Path(path).resolve() for path in paths):
         raise Error(f"that would overwrite {source}, the input", "name another file")

@@ -1,4 +1,6 @@
-"""`--table NAME=FILE`, which supplies the table of an `@import`."""
+"""The options that say which tables to read, and how."""
+
+from collections.abc import Callable
 
 import click
 
@@ -22,3 +24,15 @@ tables = click.option(
     callback=_by_name,
     help="Read the imported predicate NAME from FILE.",
 )
+key = click.option("--key", metavar="COLUMN", help="The row's key: else `id`, or its number.")
+
+
+def spelling(command: Callable[..., None]) -> Callable[..., None]:
+    """The options that settle what a file leaves ambiguous."""
+    for option in (
+        click.option("--sheet", metavar="NAME", help="A workbook's sheet, or a database's table."),
+        click.option("--dates", type=click.Choice(["dmy", "mdy", "ymd"]), help="Order in dates."),
+        click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
+    ):
+        command = option(command)
+    return command

@@ -1,152 +1,86 @@
-"""Rows decided by prolog/rows.pl, in batches, here or wherever an executor runs them."""
+"""Rows decided in Prolog: the tables and the questions as requests, and each row as a term."""
 
-import os
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field
-from time import monotonic
-from typing import Any, NamedTuple
+from concurrent.futures import Executor
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mlrules.decisions.outcomes import Failed, Unknown
+from mlrules.decisions.by_sql import Rows, rows_of
+from mlrules.decisions.dataset import Dataset
+from mlrules.decisions.jobs import Decided, Job, Limits
 from mlrules.engine import wire
-from mlrules.engine.messages import cell_text, named_cells
-from mlrules.engine.session import Session
-from mlrules.language.errors import LimitError
+from mlrules.engine.imports import table_requests
 from mlrules.language.targets import ROW, VALUE, Target
-from mlrules.language.terms import Term, Value
+from mlrules.language.terms import Term
 from mlrules.language.theory import Theory
 from mlrules.sql.answers import Question, Tree
 from mlrules.tables.mixed import is_number
 from mlrules.tables.table import Field
 
-_BATCH_SECONDS = 0.1
-_MAX_BATCH = 5000
-_MAX_STUCK = 3
-
-_idle: dict[str, list[Session]] = {}
+_FETCHED = 250_000
+_TASK = 20_000
+_FEWEST = 100  # rows in a task, however many workers wait
 
 
-class Limits(NamedTuple):
-    timeout: float | None
-    memory: int
-    trusted: bool
-
-    def session(self, theory: Theory) -> Session:
-        return Session(theory, *self, has_columns=True, read_imports=False)
-
-
-class Decided(NamedTuple):
-    """Each row's index among the distinct `outcomes`: a list of answers, or a failure."""
-
-    indices: NDArray[np.int32]
-    outcomes: list[list[Value] | Failed]
-
-
-@dataclass
-class Job:
-    """All that a worker needs: `requests` load the tables and pose the questions."""
-
-    theory: Theory
+class Workers(NamedTuple):
     limits: Limits
-    requests: list[bytes]
-    name: str = field(default_factory=lambda: os.urandom(8).hex())
-    stuck: int = 0
-    is_over: bool = False
-
-    def decide(self, lines: Sequence[str]) -> Decided:
-        """A process keeps the sessions of its latest job, since loading can take long."""
-        for name in [name for name in list(_idle) if name != self.name]:
-            _idle.pop(name, None)
-        try:
-            session = _idle[self.name].pop()
-        except LookupError:
-            session = self.limits.session(self.theory)
-            session.change(self.requests)
-        decided = self._batches(session, lines)
-        if not self.is_over:
-            _idle.setdefault(self.name, []).append(session)
-        return decided
-
-    def _batches(self, session: Session, lines: Sequence[str]) -> Decided:
-        """The limits are for one row. Batches grow while they are quick, and one that reaches
-        a limit is done again row by row, to find the row at fault.
-        """
-        decided = Decided(np.zeros(len(lines), np.int32), [])
-        start, size, suspect = 0, 16, 0
-        while start < len(lines) and not self.is_over:
-            batch, began = lines[start : start + (1 if start < suspect else size)], monotonic()
-            try:
-                reply = session.call(wire.request(f"whole(rows([{','.join(batch)}]))"))
-                outcomes = [_outcome(session, each) for each in reply[len(batch) :]]
-            except LimitError as limit:
-                if len(batch) > 1:
-                    size, suspect = 1, start + len(batch)
-                    continue
-                self.stuck += 1
-                if self.stuck == _MAX_STUCK:
-                    raise LimitError(f"{limit.message} for {_MAX_STUCK} rows", limit.hint) from None
-                reply, outcomes = [0], [Failed(limit.message)]
-            decided.indices[start : start + len(batch)] = reply[: len(batch)]
-            decided.indices[start : start + len(batch)] += len(decided.outcomes)
-            decided.outcomes.extend(outcomes)
-            start += len(batch)
-            is_quick = monotonic() - began < min(_BATCH_SECONDS, session.timeout / 20)
-            size = min(size * 4, _MAX_BATCH) if is_quick else max(1, size // 2)
-        return decided
-
-    def results(
-        self, tasks: Iterable[tuple[Any, Sequence[str]]], jobs: int, executor: Executor | None
-    ) -> Iterator[tuple[Any, Decided]]:
-        """Each task's tag with the decisions for its lines, in order."""
-        pending: deque[Any] = deque()
-        with ExitStack() as stack:
-            if executor is None and jobs > 1:
-                executor = stack.enter_context(ThreadPoolExecutor(jobs))
-            stack.callback(self._finish, pending)
-            for tag, lines in tasks:
-                if executor is None:
-                    yield tag, self.decide(lines)
-                    continue
-                pending.append((tag, executor.submit(self.decide, lines)))
-                if len(pending) > 2 * jobs:
-                    tag, future = pending.popleft()
-                    yield tag, future.result()
-            for tag, future in pending:
-                yield tag, future.result()
-
-    def _finish(self, pending: Iterable[Any]) -> None:
-        self.is_over = True
-        for _, future in pending:
-            future.cancel()
-        with suppress(KeyError):
-            del _idle[self.name]
+    jobs: int
+    executor: Executor | None
 
 
-def _outcome(session: Session, outcome: Value) -> list[Value] | Failed:
-    if isinstance(outcome, list):
-        return [_answer(each.name, *each.args) for each in outcome]
-    if isinstance(error := session.error(*outcome.args), LimitError):
-        raise error
-    return Failed(f"{error.message} ({error.source})" if error.source else error.message)
+class PrologRoute:
+    def __init__(self, theory: Theory, dataset: Dataset, workers: Workers) -> None:
+        self._theory, self._dataset, self._workers = theory, dataset, workers
+
+    def decide(
+        self, questions: Sequence[Question], parts: Iterator[Rows]
+    ) -> Iterator[tuple[Rows, Decided]]:
+        """Nothing is loaded until there is a row to decide."""
+        if (first := next(parts, None)) is None:
+            return
+        limits, jobs, executor = self._workers
+        posing = _service(wire.encode(Term("pose", [_posed(each) for each in questions])))
+        job = Job(self._theory, limits, [*self._loading, posing])
+        fields = self._dataset.table.fields.values() if self._dataset.is_local else ()
+        yield from job.results(self._tasks(chain([first], parts), [*fields]), jobs, executor)
+
+    @cached_property
+    def _loading(self) -> list[bytes]:
+        dataset, table = self._dataset, self._dataset.table
+        requests = [each for pair in dataset.imported.items() for each in table_requests(*pair)]
+        opening = Term("open_rows", list(table.fields), "own" if dataset.is_local else "all")
+        requests.append(_service(wire.encode(opening)))
+        if not dataset.is_local:
+            query = f"SELECT position FROM {table.relation} WHERE {table.key.sql} IS NOT NULL"
+            rows = np.sort(table.database.execute(query).fetchnumpy()["position"])
+            for _, lines in self._tasks([rows], [*table.fields.values()]):
+                requests.append(_service(f"store_rows([{','.join(lines)}])"))
+        return requests
+
+    def _tasks(
+        self, parts: Iterable[Rows], fields: list[Field]
+    ) -> Iterator[tuple[Rows, list[str]]]:
+        table, (_, jobs, executor) = self._dataset.table, self._workers
+        line = _line(table.key, fields)
+        for rows in (each for part in parts for each in _cut(part, _FETCHED)):
+            query = f"SELECT position, {line} AS line FROM ({rows_of(table, rows)})"
+            found = table.database.execute(query).fetchnumpy()
+            lines = found["line"][np.argsort(found["position"], kind="stable")]
+            shares = 4 * jobs if jobs > 1 or executor else 1
+            size = max(_FEWEST, min(_TASK, len(rows) // shares))
+            for some, texts in zip(_cut(rows, size), _cut(lines, size), strict=True):
+                yield some, texts.tolist()
 
 
-def _answer(kind: str, result: Value) -> Value:
-    if kind == "known":
-        return result
-    return Unknown(tuple(sorted(map(cell_text, named_cells(result)))))
+def _cut(rows: Rows, size: int) -> Iterator[Rows]:
+    return (rows[start : start + size] for start in range(0, len(rows), size))
 
 
-def service(closure: str) -> bytes:
+def _service(closure: str) -> bytes:
     return wire.request(f"whole(service(rows,{closure}))")
-
-
-def posing(questions: Sequence[Question]) -> bytes:
-    return service(wire.encode(Term("pose", [_posed(question) for question in questions])))
 
 
 def _posed(question: Question | Tree) -> Term:
@@ -162,7 +96,7 @@ def _posed(question: Question | Tree) -> Term:
     return Term("labels", [_posed(tree) for tree in question])
 
 
-def line(key: Field, fields: Iterable[Field]) -> str:
+def _line(key: Field, fields: Iterable[Field]) -> str:
     """The SQL that writes a row as Prolog reads it."""
     cells = [f"coalesce({_term(key)}, 'record')", *(f"coalesce({_term(f)}, '_')" for f in fields)]
     return f"concat('r(', concat_ws(',', {', '.join(cells)}), ')')"

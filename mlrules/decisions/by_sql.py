@@ -1,8 +1,9 @@
 """Rows decided on DuckDB, all but those that only Prolog can decide."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
+from threading import TIMEOUT_MAX, Timer
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,11 +26,12 @@ from mlrules.tables.table import Table
 Rows = NDArray[np.int64]
 _POSITION = sql("r.position")
 _UNKNOWN = -1
+_ROWS_PER_TIMEOUT = 100_000
 
 
 class _Output(NamedTuple):
-    """A row has the constant that `pick` numbers, or else what is `computed`: a number, or text with the
-    function that reads it. A computed value's number is past those of the constants.
+    """A row has the constant that `pick` numbers. The numbers after those stand for what is
+    `computed`: a number, or text with the function that reads it.
     """
 
     pick: Sql
@@ -39,12 +41,15 @@ class _Output(NamedTuple):
 
 
 class SqlRoute:
-    def __init__(self, compiler: Compiler, catalog: Catalog, table: Table) -> None:
+    def __init__(
+        self, compiler: Compiler, catalog: Catalog, table: Table, timeout: float | None
+    ) -> None:
         self._compiler, self._catalog, self._table = compiler, catalog, table
+        self._timeout = timeout or TIMEOUT_MAX
 
     def deciding(
         self, questions: Sequence[Question], outcomes: Sequence[Outcomes]
-    ) -> Callable[[range], Rows]:
+    ) -> Callable[[Rows], Rows]:
         """A function that fills in `outcomes` for some rows, and returns those left to Prolog."""
         outputs = [self._output(question) for question in questions]
         columns = {"position": _POSITION, "hazard": self._hazard(each.test for each in outputs)}
@@ -53,7 +58,7 @@ class SqlRoute:
             columns |= {f"v{n}_{k}": value for k, (value, _) in enumerate(output.computed)}
         text = query(columns, "_rows")
 
-        def decide(rows: range) -> Rows:
+        def decide(rows: Rows) -> Rows:
             found = self._fetch(text, rows)
             positions, is_left = found["position"], found["hazard"]
             is_open = np.zeros_like(is_left)
@@ -62,51 +67,56 @@ class SqlRoute:
                 _fill(into, positions, found[f"i{n}"], output, values)
                 is_open |= found[f"i{n}"] == _UNKNOWN
             if (is_open := is_open & ~is_left).any():
-                self._name_missing(outputs, outcomes, positions[is_open], rows)
+                self._name_missing(outputs, outcomes, np.sort(positions[is_open]))
             return np.sort(positions[is_left])
 
         return decide
 
-    def counting(self, trees: Sequence[Tree], counts: Counter[int]) -> Callable[[range], Rows]:
+    def counting(self, trees: Sequence[Tree], counts: Counter[int]) -> Callable[[Rows], Rows]:
         """As `deciding`, for how many rows get each label."""
         members, test = answers.labels(self._compiler, trees)
         hazard = self._hazard([test])
-        is_counted = sql("({0} AND r.problem IS NULL)", not_(hazard))
-        columns = {f"n{n}": sql("COUNT_IF({0} AND {1})", has, is_counted) for has, n in members}
-        left = sql("LIST({0}) FILTER ({1})", _POSITION, hazard)
+        columns = {
+            f"n{n}": sql("COUNT(*) FILTER ({0} AND {1})", has, not_(hazard)) for has, n in members
+        }
+        left = sql("COALESCE(LIST({0}) FILTER ({1}), [])", _POSITION, hazard)
         text = query(columns | {"hazards": left}, "_rows")
 
-        def count(rows: range) -> Rows:
-            *totals, hazards = self._run(text, rows).fetchone()
-            counts.update({n: total or 0 for (_, n), total in zip(members, totals, strict=True)})
-            return np.array(sorted(hazards or ()), np.int64)
+        def count(rows: Rows) -> Rows:
+            found = self._fetch(text, rows)
+            counts.update({n: int(found[f"n{n}"][0]) for _, n in members})
+            return np.sort(found["hazards"][0])
 
         return count
 
-    def _hazard(self, tests: Any) -> Sql:
+    def _hazard(self, tests: Iterable[Test]) -> Sql:
         key = self._catalog.key.of("r")
         return surely(or_(key.is_unknown, *(test.hazard for test in tests)))
 
     def _name_missing(
-        self, outputs: Sequence[_Output], outcomes: Sequence[Outcomes], wanted: Rows, rows: range
+        self, outputs: Sequence[_Output], outcomes: Sequence[Outcomes], rows: Rows
     ) -> None:
         """Finding which empty cells matter costs more than deciding, so it is done apart."""
         masks = (case([(sql("({0} IS NULL)", o.pick), o.test.doubts)], sql("-1")) for o in outputs)
         columns = {f"m{n}": sql("CAST({0} AS BIGINT)", mask) for n, mask in enumerate(masks)}
-        found = self._fetch(query({"position": _POSITION} | columns, "_rows"), rows, wanted)
+        found = self._fetch(query({"position": _POSITION} | columns, "_rows"), rows)
         for name, into in zip(columns, outcomes, strict=True):
             is_unknown = found[name] >= 0
             distinct, indices = np.unique(found[name][is_unknown], return_inverse=True)
             unknowns = [Unknown(tuple(sorted(self._catalog.names(m)))) for m in distinct.tolist()]
             into.put(found["position"][is_unknown], indices, unknowns)
 
-    def _run(self, text: str, rows: range, wanted: Rows | None = None) -> Any:
-        source = rows_of(self._table, rows, wanted)
-        return self._table.database.execute(f"WITH _rows AS ({source}) FROM ({text})")
-
-    def _fetch(self, text: str, rows: range, wanted: Rows | None = None) -> dict[str, Any]:
-        found: dict[str, Any] = self._run(text, rows, wanted).fetchnumpy()
-        return found
+    def _fetch(self, text: str, rows: Rows) -> dict[str, Any]:
+        """A join can take for ever, so a query has the time limit, and again for so many rows."""
+        database = self._table.database
+        seconds = self._timeout * (1 + len(rows) / _ROWS_PER_TIMEOUT)
+        deadline = Timer(min(seconds, TIMEOUT_MAX), database.interrupt)
+        deadline.start()
+        try:
+            source = rows_of(self._table, rows)
+            return database.execute(f"WITH _rows AS ({source}) FROM ({text})").fetchnumpy()
+        finally:
+            deadline.cancel()
 
     def _output(self, question: Question) -> _Output:
         match question:
@@ -125,12 +135,12 @@ class SqlRoute:
         return _of_selection(answers.labels(self._compiler, question))
 
 
-def rows_of(table: Table, rows: range, wanted: Rows | None = None) -> str:
-    """A query for a range of rows, or for the `wanted` ones in it."""
-    text = f"FROM {table.relation} WHERE position >= {rows.start} AND position < {rows.stop}"
-    if wanted is None or len(wanted) == len(rows):
+def rows_of(table: Table, rows: Rows) -> str:
+    """A query for the rows at these positions, which are in order."""
+    text = f"FROM {table.relation} WHERE position >= {rows[0]} AND position <= {rows[-1]}"
+    if len(rows) == rows[-1] - rows[0] + 1:
         return text
-    table.database.register("wanted", {"position": wanted})
+    table.database.register("wanted", {"position": rows})
     return f"{text} AND position IN (FROM wanted)"
 
 

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from mlrules.language.terms import Value, flatten
 
-Positions = NDArray[np.int64] | slice
+Positions = NDArray[np.int64] | NDArray[np.bool_] | slice
+Convert = Callable[[Value], Any]
 
 
 @dataclass(frozen=True)
@@ -27,11 +28,11 @@ class Failed:
 class Outcomes:
     """Row `i` has `values[codes[i]]`: a term, `Unknown` or `Failed`. Code 0 is `numbers[i]`."""
 
-    def __init__(self, size: int) -> None:
-        self.codes = np.zeros(size, np.int32)
+    def __init__(self, size: int, default: Value = Unknown()) -> None:
+        self.codes = np.ones(size, np.int32)
         self.numbers = np.zeros(size)  # the system gives it memory only where it is written
-        self.values: list[Value] = [None]
-        self._known: dict[object, int] = {}
+        self.values: list[Value] = [None, default]
+        self._known: dict[object, int] = {_key(default): 1}
 
     def put(self, rows: Positions, indices: NDArray[Any] | int, values: Sequence[Value]) -> None:
         """Give each of `rows` the value at its index."""
@@ -44,6 +45,12 @@ class Outcomes:
     def put_numbers(self, rows: Positions, numbers: NDArray[np.float64]) -> None:
         self.codes[rows], self.numbers[rows] = 0, numbers
 
+    def copy(self, other: "Outcomes", kind: Any, convert: Convert = lambda value: value) -> None:
+        """Take over the values of `other` that are of this `kind`."""
+        if (rows := other.having(kind)).any():
+            values = [convert(v) if isinstance(v, kind) else self.values[1] for v in other.values]
+            self.put(rows, other.codes[rows], values)
+
     def _code(self, value: Value) -> int:
         if type(value) in (int, float) and abs(value) < 2**53:
             return 0
@@ -52,30 +59,40 @@ class Outcomes:
             self.values.append(value)
         return code
 
+    def having(self, kind: Any) -> NDArray[np.bool_]:
+        fits = np.array([isinstance(value, kind) for value in self.values])
+        return fits[self.codes] if fits.any() else np.zeros(len(self.codes), np.bool_)
+
     def only(self, rows: Positions) -> "Outcomes":
         part = Outcomes(0)
         part.codes, part.numbers, part.values = self.codes[rows], self.numbers[rows], self.values
         return part
 
+    def converted(self, convert: Convert) -> "Outcomes":
+        """With `convert(value)` for each value other than a number."""
+        result = self.only(slice(None))
+        result.codes, result.values = self.codes.copy(), [None, *map(convert, self.values[1:])]
+        result._known = {}
+        return result
+
     def counts(self) -> list[tuple[Value, int]]:
-        """The values other than numbers, with how many rows have each."""
+        """The values that occur, with None for all numbers, and how many rows have each."""
         totals = np.bincount(self.codes, minlength=len(self.values)).tolist()
-        return [pair for pair in zip(self.values[1:], totals[1:], strict=True) if pair[1]]
+        return [pair for pair in zip(self.values, totals, strict=True) if pair[1]]
 
-    def mapped(self, convert: Callable[[Value], Any], number: Any = None) -> NDArray[np.object_]:
-        """`convert(value)` for each row, or `number` where it has one."""
-        converted = [number, *map(convert, self.values[1:])]
-        return np.fromiter(converted, object, len(converted))[self.codes]
-
-    def objects(self, convert: Callable[[Value], Any]) -> NDArray[np.object_]:
-        """As `mapped`, with each number as itself."""
-        found = self.mapped(convert)
+    def to_list(self, convert: Convert = lambda value: value) -> list[Any]:
+        """`convert(value)` for each row, and each number as itself."""
+        converted = [None, *map(convert, self.values[1:])]
+        found = np.fromiter(converted, object, len(converted))[self.codes]
         if not self.codes.all():
             is_number = self.codes == 0
             is_whole = is_number & (self.numbers == np.floor(self.numbers))
             found[is_whole] = self.numbers[is_whole].astype(np.int64)
             found[is_number & ~is_whole] = self.numbers[is_number & ~is_whole]
-        return found
+        rows: list[Any] = found.tolist()
+        if any(isinstance(value, list) for value in converted):  # each row gets its own
+            return [list(value) if isinstance(value, list) else value for value in rows]
+        return rows
 
     def differs(self, other: "Outcomes") -> NDArray[np.bool_]:
         """The rows that are decided otherwise. Unknowns are alike, and so are errors."""

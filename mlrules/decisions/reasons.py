@@ -134,9 +134,9 @@ class Reasons:
 
     def _rules(self, goal: Value) -> Sequence[Rule]:
         """The rules to look into. Running a recursion out of its turn might never end."""
-        rules = self._book.rules.get(indicator(goal), ()) if isinstance(goal, str | Term) else ()
-        is_written = any(rule.written and rule.written.body != "true" for rule in rules)
-        return rules if is_written and self._is_finite(indicator(goal)) else ()
+        predicate = indicator(goal) if isinstance(goal, str | Term) else ("", 0)
+        is_open = self._book.has_rules(predicate) and self._is_finite(predicate)
+        return self._book.rules[predicate] if is_open else ()
 
     def _ends(self, predicate: Predicate) -> bool:
         graph: dict[Predicate, set[Predicate]] = {}

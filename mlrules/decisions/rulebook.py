@@ -23,6 +23,7 @@ class Rule(NamedTuple):
     body: Value
     written: Clause | None
     names: dict[Var, Var]
+    place: int
 
     def as_written(self, term: Value) -> str:
         return str(substitute(term, lambda variable: self.names.get(variable, Var("_"))))
@@ -62,6 +63,13 @@ class Rulebook:
             raise Unsupported(f"{name}/{arity} has over {_MAX_CLAUSES:,} clauses")
         return self._definitions.get((name, arity))
 
+    def has_clauses(self, predicate: Predicate) -> bool:
+        return bool(self.rules.get(predicate, predicate in self._definitions))
+
+    def has_rules(self, predicate: Predicate) -> bool:
+        written = (rule.written for rule in self.rules.get(predicate, ()))
+        return any(clause and clause.body != "true" for clause in written)
+
     def untabled_callees(self, predicate: Predicate) -> set[Predicate]:
         found = self._definitions.get(predicate)
         bodies = [] if not found or found.is_tabled else [body for _, body in found.clauses]
@@ -74,4 +82,6 @@ class Rulebook:
 
 def _rule(session: Session, head: Value, body: Value, place: Value, names: list[Term]) -> Rule:
     spelling = {variable: Var(name) for name, variable in (pair.args for pair in names)}
-    return Rule(head, body, session.places.clause(place), spelling)
+    return Rule(
+        head, body, session.places.clause(place), spelling, place if isinstance(place, int) else 0
+    )

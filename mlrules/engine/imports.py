@@ -1,12 +1,16 @@
 """`@import`: where each table comes from, and its rows as facts."""
 
 from collections.abc import Collection, Iterator, Mapping
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from mlrules.engine.rows import relation_requests
 from mlrules.language.errors import InputError, suggest
 from mlrules.language.statements import Import
 from mlrules.language.theory import Theory
+
+if TYPE_CHECKING:
+    from mlrules.language.needs import Needs
+    from mlrules.tables.table import Spelling, Table
 
 Tables: TypeAlias = Mapping[str, Any]
 """For imported predicates, a path or a frame in place of `from`, or None to read no rows."""
@@ -52,15 +56,30 @@ def import_requests(
 ) -> Iterator[bytes]:
     """The requests that load the tables `found` by `sources`. Only now is their reader imported."""
     from mlrules.language.needs import Needs
+    from mlrules.tables.database import connect
+    from mlrules.tables.table import Spelling
+
+    with connect() as database:
+        for name, table in read_imports(
+            theory, found, Needs(theory, builtins), Spelling(), database
+        ):
+            yield from table_requests(name, table)
+
+
+def read_imports(
+    theory: Theory, found: Tables, needs: "Needs", spelling: "Spelling", database: Any
+) -> Iterator[tuple[str, "Table"]]:
+    """Each table that was `found`. A bad cell in one is an error, as it could affect any row."""
     from mlrules.tables.table import read_table
 
-    needs, imports = Needs(theory, builtins).imported, theory.imports
     for name, source in found.items():
-        columns = imports[name].columns
-        table = read_table(source, dict(zip(columns, needs[name], strict=True)))
-        with table.database as database:
-            query = f"SELECT position, problem FROM {table.relation} WHERE problem IS NOT NULL"
-            if bad := database.execute(f"{query} ORDER BY position LIMIT 1").fetchone():
-                raise InputError(f"{table.locate(bad[0])}: {bad[1]}")
-            rows = table.cells(table.fields.values())
-        yield from relation_requests(name, columns, rows)
+        columns = dict(zip(theory.imports[name].columns, needs.imported[name], strict=True))
+        table = read_table(source, columns, spelling=spelling, database=database)
+        query = f"SELECT position, problem FROM {table.relation} WHERE problem IS NOT NULL"
+        if bad := database.execute(f"{query} ORDER BY position LIMIT 1").fetchone():
+            raise InputError(f"{table.locate(bad[0])}: {bad[1]}")
+        yield name, table
+
+
+def table_requests(name: str, table: "Table") -> Iterator[bytes]:
+    return relation_requests(name, list(table.fields), table.cells(table.fields.values()))

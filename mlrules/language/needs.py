@@ -55,8 +55,8 @@ class Needs:
         first = _named(theory.declared("first"))
         own = {*definitions.predicates, *operational, *imports, *first}
         own |= _named(theory.declared("directive"))
-        if not declared:
-            operational |= self._nouns_as_columns(own)
+        nouns = set() if declared else _NOUNS - own
+        operational |= self._given_a_row(nouns | self._plain_facts() - operational - first, own)
         self._reach = Reach(definitions, own | operational, self._targets or definitions.predicates)
         reached = [each for each in self._reach.uses if each not in imports]
         undefined = {p for p in reached if not (p in own or p in builtins or p in self._targets)}
@@ -77,10 +77,18 @@ class Needs:
         keyed = first | {p for p in imports if p in declared and p[0] in self._inputs}
         self.is_local = self._is_local(columns, keyed)
 
-    def _nouns_as_columns(self, own: set[Predicate]) -> set[Predicate]:
-        reach = Reach(self._definitions, own | _NOUNS, self._targets)
+    def _plain_facts(self) -> set[Predicate]:
+        clauses = self._definitions.clauses
+        pairs = (p for p in self._definitions.predicates if p[1] == 2 and p not in self._targets)
+        return {p for p in pairs if all(c.body == "true" for c in clauses.get(p, ()))}
+
+    def _given_a_row(self, candidates: set[Predicate], own: set[Predicate]) -> set[Predicate]:
+        """Those that are called with the row that is decided, and so are columns."""
+        if not candidates:
+            return candidates
+        reach = Reach(self._definitions, own | candidates, self._targets)
         rows = reach.destinations((target, 0) for target in self._targets)
-        return {noun for noun in _NOUNS - own if (noun, 0) in rows}
+        return {each for each in candidates if (each, 0) in rows}
 
     def _is_local(self, columns: list[Predicate], keyed: set[Predicate]) -> bool:
         """A `keyed` predicate lists all rows if it is called with a key unbound."""

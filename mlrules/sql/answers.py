@@ -47,7 +47,7 @@ Question = Target | Sequence[Tree]
 
 
 class Choice(NamedTuple):
-    """The value that `pick` numbers. There is none past the end of `values`, and NULL is unknown."""
+    """The value that `pick` numbers. There is none past the last, and NULL is unknown."""
 
     pick: Sql
     values: Sequence[Scalar]

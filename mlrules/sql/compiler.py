@@ -26,6 +26,7 @@ from mlrules.sql.values import Scalar, constant, same
 
 _MANY = 64  # paths through one body, or facts in one predicate
 _TOO_MANY = 5000
+_MAX_GOALS = 300_000
 _DATE_FUNCTIONS = ("date_add", "days_between", "months_between", "years_between")
 
 
@@ -57,14 +58,21 @@ class Compiler:
         self._calls: dict[tuple[_Call, bool], list[Path]] = {}
         self._tables: dict[tuple[str, int], Relation | None] = {}
         self._active: list[tuple[str, int]] = []
+        self._goals = 0
 
     def paths(self, goal: Value, key: Var, wanted: Value = ()) -> list[Path]:
         """The solutions of `goal` for the row `key`, with the values of the `wanted` variables."""
-        return self._solve(goal, {key: self._catalog.key.of("r")}, _Scope((wanted,)))
+        try:
+            return self._solve(goal, {key: self._catalog.key.of("r")}, _Scope((wanted,)))
+        except RecursionError:
+            raise Unsupported("the rules are nested too deeply") from None
 
     def _solve(self, goal: Value, bindings: Bindings, scope: _Scope) -> list[Path]:
         if not isinstance(goal, str | Term):
             raise Unsupported("a goal is built as the rules run")
+        self._goals += 1
+        if self._goals > _MAX_GOALS:
+            raise Unsupported("the rules unfold into too many conditions")
         name, arity = indicator(goal)
         args: Sequence[Value] = getattr(goal, "args", ())
         if name in self._catalog.columns and arity == 2:

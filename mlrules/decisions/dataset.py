@@ -1,0 +1,132 @@
+"""A table and its related tables, read as a theory needs them and checked against it."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from mlrules.decisions.rulebook import Rulebook
+from mlrules.engine.imports import Tables, read_imports, sources
+from mlrules.language.errors import InputError, suggest
+from mlrules.language.needs import Needs
+from mlrules.language.terms import Term
+from mlrules.language.theory import Theory
+from mlrules.sql.catalog import Catalog, Column, Relation
+from mlrules.sql.expressions import Unsupported
+from mlrules.tables.names import letters
+from mlrules.tables.sql import among
+from mlrules.tables.table import Field, Spelling, Table, read_table
+
+
+class Dataset:
+    """If it `is_local`, deciding a row reads no other row of `table`."""
+
+    def __init__(
+        self,
+        theory: Theory,
+        rulebook: Rulebook,
+        source: object,
+        key: str | None,
+        keep: Sequence[str],
+        tables: Tables | None,
+        spelling: Spelling,
+    ) -> None:
+        self._book, needs = rulebook, Needs(theory, rulebook.builtins)
+        found = sources(theory, tables)
+        self.table = read_table(
+            source,
+            needs.columns | needs.optional,
+            optional=needs.optional,
+            key=key,
+            key_need=needs.key,
+            keep=keep,
+            spelling=spelling,
+        )
+        self.is_local = needs.is_local
+        self._inputs = {term.args[0] for term in theory.declared("input")}
+        self._check_relations(needs)
+        self._check_names()
+        self._check_facts()
+        if not self.is_local:
+            self._check_keys()
+        shared = Spelling(spelling.decimal, spelling.dates)
+        self.imported = dict(read_imports(theory, found, needs, shared, self.table.database))
+
+    def problems(self) -> Iterator[tuple[str, list[int]]]:
+        """Each reason why rows cannot be decided, with their positions."""
+        key, problem = self.table.key, "problem"
+        if self.imported or not self.is_local:
+            problem = f"coalesce(problem, if({key.sql} IS NULL, '', NULL))"
+        query = f"""SELECT {problem} AS cause, list(position) FROM {self.table.relation}
+            WHERE cause IS NOT NULL GROUP BY cause"""
+        for cause, positions in self._all(query):
+            yield cause or f"{key.header} is empty, so nothing can refer to this row", positions
+
+    def catalog(self) -> Catalog:
+        """The tables as the SQL compiler sees them."""
+        table, relations = self.table, {}
+        for name, each in self.imported.items():
+            if name in self._inputs or self._book.has_clauses((name, len(each.fields))):
+                raise Unsupported(f"{name} is more than the rows of its table")
+            columns = [_column(each, field) for field in each.fields.values()]
+            relations[name] = Relation(each.relation, columns)
+        if not self.is_local and any(self._book.has_clauses((name, 2)) for name in table.fields):
+            raise Unsupported("a column has facts in the theory too")
+        columns_by_name = {name: _column(table, field) for name, field in table.fields.items()}
+        return Catalog(table.relation, _column(table, table.key), columns_by_name, relations)
+
+    def _all(self, query: str) -> list[tuple[Any, ...]]:
+        return self.table.database.execute(query).fetchall()
+
+    def _check_relations(self, needs: Needs) -> None:
+        """A relation without rows would quietly make every condition on it false."""
+        for name, arity in sorted(p for p in needs.relations if not self._book.has_clauses(p)):
+            if letters(name) in map(letters, self.table.headers):
+                hint = f"read a column as {name}(Row, Value), and declare it if others are"
+            elif (name, arity) in self._book.defined:
+                hint = f"give it a table with @import {name}(...), or facts outside any case"
+            else:
+                known = [*self._book.defined, *((column, 2) for column in self.table.fields)]
+                hint = suggest(f"{name}/{arity}", (f"{n}/{a}" for n, a in known))
+            raise InputError(f"nothing supplies {name}/{arity}, which the rules call", hint)
+
+    def _check_names(self) -> None:
+        """Only a label, or a column that is just carried through, may have a rule's name."""
+        table = self.table
+        allowed = {letters(target.name) for target in self._book.targets}
+        allowed |= {letters(field.header) for field in (table.key, *table.kept)}
+        headers = {letters(header): header for header in table.headers}
+        for name, arity in filter(self._book.has_rules, self._book.rules):
+            is_read, header = name in table.fields, headers.get(letters(name))
+            if header and (arity == 2 if is_read else letters(name) not in allowed):
+                hint = "rename one" + (
+                    "" if is_read else ", or carry it through unread with --keep"
+                )
+                message = f"{table.name} has a column {header}, but rules define {name}/{arity}"
+                raise InputError(message, hint)
+
+    def _check_facts(self) -> None:
+        table, key = self.table, f"{self.table.key.sql}::VARCHAR"
+        for name in table.fields:
+            keys = [str(rule.head.args[0]) for rule in self._book.rules.get((name, 2), ())]
+            query = f"SELECT position FROM {table.relation} WHERE {among(key, keys)} LIMIT 1"
+            for (position,) in self._all(query) if keys else ():
+                cell = Term(name, *table.cells([table.key], [position])[0])
+                hint = "move the theory's fact into a case"
+                raise InputError(
+                    f"{table.locate(position)}: the theory has a fact for {cell}", hint
+                )
+
+    def _check_keys(self) -> None:
+        table, key = self.table, self.table.key
+        query = f"""SELECT {key.sql}, min(position, 2) FROM {table.relation}
+            WHERE {key.sql} IS NOT NULL GROUP BY 1 HAVING count(*) > 1 ORDER BY 2 LIMIT 1"""
+        for value, (first, second) in self._all(query):
+            message = (
+                f"{table.locate(second)}: {key.header} is {value}, as in {table.locate(first)}"
+            )
+            raise InputError(message, "the rules look at other rows, so each needs its own key")
+
+
+def _column(table: Table, field: Field) -> Column:
+    if field.kind in ("whole", "number"):
+        return Column(field.sql, "number", table.places(field))
+    return Column(field.sql, field.kind)

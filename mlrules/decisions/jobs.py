@@ -1,0 +1,139 @@
+"""Rows as text, put to prolog/rows.pl in batches, here or wherever an executor runs them."""
+
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from time import monotonic
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mlrules.decisions.outcomes import Failed, Unknown
+from mlrules.engine import wire
+from mlrules.engine.messages import cell_text, named_cells
+from mlrules.engine.session import Session
+from mlrules.language.errors import LimitError
+from mlrules.language.terms import Value
+from mlrules.language.theory import Theory
+
+_BATCH_SECONDS = 0.1
+_MAX_BATCH = 5000
+_MAX_STUCK = 3
+_AHEAD = 64  # tasks, for an executor whose size is not known
+
+_idle: dict[str, list[Session]] = {}
+
+
+class Limits(NamedTuple):
+    timeout: float | None
+    memory: int
+    trusted: bool
+
+    def session(self, theory: Theory) -> Session:
+        return Session(theory, *self, has_columns=True, read_imports=False)
+
+
+class Decided(NamedTuple):
+    """Each row's index among the distinct `outcomes`: a list of answers, or a failure."""
+
+    indices: NDArray[np.int32]
+    outcomes: list[list[Value] | Failed]
+
+
+@dataclass
+class Job:
+    """All that a worker needs: `requests` load the tables and pose the questions."""
+
+    theory: Theory
+    limits: Limits
+    requests: list[bytes]
+    name: str = field(default_factory=lambda: os.urandom(8).hex())
+    stuck: int = 0
+    is_over: bool = False
+
+    def decide(self, lines: Sequence[str]) -> Decided:
+        """A process keeps the sessions of its latest job, since loading can take long."""
+        for name in [name for name in list(_idle) if name != self.name]:
+            _idle.pop(name, None)
+        try:
+            session = _idle[self.name].pop()
+        except LookupError:
+            session = self.limits.session(self.theory)
+            session.change(self.requests)
+        decided = self._batches(session, lines)
+        if not self.is_over:
+            _idle.setdefault(self.name, []).append(session)
+        return decided
+
+    def _batches(self, session: Session, lines: Sequence[str]) -> Decided:
+        """The limits are for one row. Batches grow while they are quick, and one that reaches
+        a limit is done again row by row, to find the row at fault.
+        """
+        decided = Decided(np.zeros(len(lines), np.int32), [])
+        start, size, suspect = 0, 16, 0
+        while start < len(lines) and not self.is_over:
+            batch, began = lines[start : start + (1 if start < suspect else size)], monotonic()
+            try:
+                reply = session.call(wire.request(f"whole(rows([{','.join(batch)}]))"))
+                outcomes = [_outcome(session, each) for each in reply[len(batch) :]]
+            except LimitError as limit:
+                if len(batch) > 1:
+                    size, suspect = 1, start + len(batch)
+                    continue
+                self.stuck += 1
+                if self.stuck == _MAX_STUCK:
+                    raise LimitError(f"{limit.message} for {_MAX_STUCK} rows", limit.hint) from None
+                reply, outcomes = [0], [Failed(limit.message)]
+            decided.indices[start : start + len(batch)] = reply[: len(batch)]
+            decided.indices[start : start + len(batch)] += len(decided.outcomes)
+            decided.outcomes.extend(outcomes)
+            start += len(batch)
+            is_quick = monotonic() - began < min(_BATCH_SECONDS, session.timeout / 20)
+            size = min(size * 4, _MAX_BATCH) if is_quick else max(1, size // 2)
+        return decided
+
+    def results(
+        self, tasks: Iterable[tuple[Any, Sequence[str]]], jobs: int, executor: Executor | None
+    ) -> Iterator[tuple[Any, Decided]]:
+        """Each task's tag with the decisions for its lines, in order."""
+        pending: deque[Any] = deque()
+        ahead = 2 * jobs if executor is None else max(2 * jobs, _AHEAD)
+        with ExitStack() as stack:
+            if executor is None and jobs > 1:
+                executor = stack.enter_context(ThreadPoolExecutor(jobs))
+            stack.callback(self._finish, pending)
+            for tag, lines in tasks:
+                if executor is None:
+                    yield tag, self.decide(lines)
+                    continue
+                pending.append((tag, executor.submit(self.decide, lines)))
+                if len(pending) > ahead:
+                    tag, future = pending.popleft()
+                    yield tag, future.result()
+            for tag, future in pending:
+                yield tag, future.result()
+
+    def _finish(self, pending: Iterable[Any]) -> None:
+        self.is_over = True
+        for _, future in pending:
+            future.cancel()
+        with suppress(KeyError):
+            del _idle[self.name]
+
+
+def _outcome(session: Session, outcome: Value) -> list[Value] | Failed:
+    if isinstance(outcome, list):
+        return [_answer(each.name, *each.args) for each in outcome]
+    if isinstance(error := session.error(*outcome.args), LimitError):
+        raise error
+    return Failed(f"{error.message} ({error.source})" if error.source else error.message)
+
+
+def _answer(kind: str, result: Value) -> Value:
+    if kind == "known":
+        return result
+    return Unknown(tuple(sorted(map(cell_text, named_cells(result)))))
