@@ -4,9 +4,10 @@
           ]).
 :- use_module(goals, [goal_kind/3]).
 :- use_module(prelude, [with_trie/2]).
+:- use_module(program, [group/3, sorted_table/4]).
 :- use_module(shortcuts, [shortcut/2]).
-:- use_module(store, [declared_for/3]).
-:- use_module(translate, [query_code/5]).
+:- use_module(store, [declared_for/3, may_lack_cells/1]).
+:- use_module(translate, [query_code/5, renamed/4]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> The distinct answers to a query
@@ -42,6 +43,12 @@ new_answer(Code, Seen, Row) :-
 %
 %   Values is the number of answers, then their values one after another. Limit may be `all`.
 
+answers(Theory, Goal, row(X, Y), all, [Count|Values]) :-
+    tabled_pairs(Theory, Goal, X-Y, Groups),
+    !,
+    pair_values(Groups, Values),
+    length(Values, Length),
+    Count is Length//2.
 answers(Theory, Goal, Row, Limit, [Count|Values]) :-
     Row =.. [_|Variables],
     (   Limit \== all
@@ -52,6 +59,26 @@ answers(Theory, Goal, Row, Limit, [Count|Values]) :-
     ),
     length(Rows, Count),
     concatenated(Rows, Values).
+
+%   The answers in a table are distinct already, if the host sees all of their variables.
+
+tabled_pairs(Theory, Goal, X-Y, Groups) :-
+    term_variables(Goal, Variables),
+    Variables == [X, Y],
+    goal_kind(Theory, Goal, rules),
+    group(Theory, Goal, _),
+    \+ may_lack_cells(Theory),
+    renamed('$tabled', Goal, [], Tabled),
+    sorted_table(Theory:Tabled, Goal, X-Y, Groups).
+
+pair_values([], []).
+pair_values([X-Ys|Groups], Values) :-
+    pair_values(Ys, X, Values, Rest),
+    pair_values(Groups, Rest).
+
+pair_values([], _, Rest, Rest).
+pair_values([Y|Ys], X, [X, Y|Values], Rest) :-
+    pair_values(Ys, X, Values, Rest).
 
 %   Stored facts are seldom repeated, and sorting shows that sooner than a trie does.
 

@@ -7,7 +7,8 @@
             first_code/4,               % +Context, +Head, +Rules, -Code
             optimised/1,                % +Clause
             opaque/2,                   % +Theory, +Goal
-            ordered/2                   % :Tabled, ?Answer
+            ordered/2,                  % :Tabled, ?Answer
+            sorted_table/4              % :Tabled, +Answer, +Pair, -Groups
           ]).
 :- use_module(cells, [cell_code/2]).
 :- use_module(dependencies, [tabled_groups/2]).
@@ -16,7 +17,9 @@
 :- use_module(translate, [code/3, renamed/4, running/3, same_value_code/3]).
 :- use_module(library(lists), [member/2]).
 
-:- meta_predicate ordered(0, ?).
+:- meta_predicate
+    ordered(0, ?),
+    sorted_table(0, +, +, -).
 :- multifile
     predicate_code/4,
     forget/2.
@@ -189,11 +192,48 @@ table_spec(Theory, Prefix, Head, Spec) :-
 %   The answers of a tabled goal, in standard order.
 
 ordered(Tabled, Answer) :-
-    findall(Answer, (call_delays(Tabled, Delays), well_founded(Delays, Answer)), Answers),
-    sort(Answers, Sorted),
-    member(Answer, Sorted).
+    term_variables(Answer, Variables),
+    as_pair(Variables, First-Rest),
+    sorted_table(Tabled, Answer, First-Rest, Groups),
+    member(First-Rests, Groups),
+    member(Rest, Rests).
 
-well_founded(Delays, Answer) :-
+as_pair([], []-[]).
+as_pair([First|Others], Pair) :-
+    (   Others == []
+    ->  Pair = []-First
+    ;   Others = [Second]
+    ->  Pair = First-Second
+    ;   Pair = First-Others
+    ).
+
+%!  sorted_table(:Tabled, +Answer, +Pair, -Groups) is det.
+%
+%   Groups are the instances of Pair for which Tabled holds, as Key-Values, all in standard order.
+%   A table gives equal keys together, so this is several times quicker than one sort of it all.
+
+sorted_table(Tabled, Answer, Pair, Groups) :-
+    findall(Pair, well_founded(Tabled, Answer), Pairs),
+    keysort(Pairs, ByKey),
+    sorted_groups(ByKey, Groups).
+
+sorted_groups([], []).
+sorted_groups([Key-Value|Pairs], [Key-Sorted|Groups]) :-
+    same_key(Pairs, Key, Values, Later),
+    sort([Value|Values], Sorted),
+    sorted_groups(Later, Groups).
+
+same_key(Pairs, Key, Values, Later) :-
+    (   Pairs = [Next-Value|Rest],
+        Next == Key
+    ->  Values = [Value|More],
+        same_key(Rest, Key, More, Later)
+    ;   Values = [],
+        Later = Pairs
+    ).
+
+well_founded(Tabled, Answer) :-
+    call_delays(Tabled, Delays),
     (   Delays == true
     ->  true
     ;   throw(error(paradox(Answer), _))

@@ -59,9 +59,21 @@ described(Ball, Formal, Place) :-
 
 send(Status, Terms) :-
     (   acyclic_term(Terms)
-    ->  \+ \+ ( items([Status|Terms], Items, []), sig_atomic(write_line(Items)) )
+    ->  \+ \+ ( reply_items(Status, Terms, Items), sig_atomic(write_line(Items)) )
     ;   throw(error(cyclic_answer, _))
     ).
+
+reply_items(Status, Terms, Items) :-
+    (   small_integers(Terms)
+    ->  items([Status], Items, Terms)
+    ;   items([Status|Terms], Items, [])
+    ).
+
+small_integers([]).
+small_integers([Term|Terms]) :-
+    integer(Term),
+    abs(Term) < 1<<62,
+    small_integers(Terms).
 
 write_line(Items) :-
     write_term(replies, Items, [quoted(true), character_escapes_unicode(true), nl(true)]),
