@@ -27,13 +27,13 @@ def trimmed(text: str) -> str:
 def _folded(keyword: str) -> str:
     """What the spellings of a keyword share, whatever their case, width, gaps and full stop."""
     narrow = unicodedata.normalize("NFC", keyword).translate(_NARROWING)
-    return re.sub(_GAPS, "_", narrow.lower().rstrip("."))
+    return re.sub(_GAPS, "_", re.sub(r"([a-z])\.$", r"\1", narrow.lower()))
 
 
 def _folded_cell(text: str) -> str:
     narrow = f"translate(nfc_normalize({text}), {literal(_WIDE)}, {literal(_NARROW)})"
     narrow = f"if(strlen({text}) = length({text}), {text}, {narrow})"
-    return replaced(f"rtrim(lower({narrow}), '.')", _GAPS, "_", "g")
+    return replaced(replaced(f"lower({narrow})", r"([a-z])\.$", r"\1"), _GAPS, "_", "g")
 
 
 def respelled(text: str, keywords: Sequence[str], empty_marks: Iterable[str]) -> str:
