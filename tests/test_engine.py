@@ -185,6 +185,31 @@ def test_datalog_equals_a_naive_fixpoint_as_facts_arrive(recursion, first, secon
             assert column(engine, "aggregate_all(count, path(_, _), X)") == [len(paths)]
 
 
+ENDS = st.sampled_from(["X, Y", "Y, X", "X, Z", "Z, Y", "Z, X", "Y, Z", "X, X", "X, 1"])
+STEPS = st.sampled_from(["edge", "path", "other"])
+NEAR_CLOSURES = st.builds(
+    "path(X, Y) if edge({}). path(X, Y) if {}({}), {}({}).".format,
+    st.sampled_from(["X, Y", "Y, X"]),
+    STEPS,
+    st.sampled_from(["X, Z", "Z, X", "Z, Y"]) | ENDS,
+    STEPS,
+    st.sampled_from(["Z, Y", "Y, Z", "X, Z"]) | ENDS,
+).filter(lambda rules: rules.count("X") > 3 and rules.count("Y") > 3)
+NODES = st.sampled_from([0, 1, 2, 1.5, 2**70, "a", "b", ml.Term("f", 1)])
+
+
+@settings(max_examples=300)
+@given(
+    st.sampled_from([f"path(X, Y) if edge(X, Y). {rule}" for rule in RECURSIONS]) | NEAR_CLOSURES,
+    st.lists(st.tuples(NODES, NODES), max_size=10),
+)
+def test_all_pairs_at_once_are_those_found_one_by_one(rules, edges):
+    with ml.Engine(ml.parse(f"@operational edge/2. other(1, 2). {rules}"), timeout=5) as engine:
+        engine.add_facts("edge", edges)
+        for goal in ("path(X, Y)", "path(Y, X)"):
+            assert engine.ask(goal) == list(engine.stream(goal))
+
+
 @pytest.mark.parametrize(
     ("goal", "expected"),
     [
