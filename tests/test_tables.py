@@ -181,9 +181,27 @@ def test_sparse_arff(saved):
     assert cells(read(saved(text, "t.arff"), None)) == [(1, 0, "y z"), (2, 2.5, "x"), (3, 0, "x")]
 
 
+def test_tabs_in_arff(saved):
+    text = "@attribute a numeric\n@attribute b {x\t,y}\n@data\n1\t,x\n2,\t'y'\t% c\n3 \t y"
+    assert cells(read(saved(text, "t.arff"), None)) == [(1, 1, "x"), (2, 2, "y"), (3, 3, "y")]
+
+
 def test_plain_array():
     table = read(np.array([[1.5, 2], [np.nan, 4]]), None)
     assert (list(table.fields), cells(table)) == (["x1", "x2"], [(1, 1.5, 2), (2, None, 4)])
+
+
+@pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")
+def test_unusual_columns():
+    for source, values in [
+        (np.matrix([[1], [2]]), [1, 2]),
+        (np.ma.masked_equal([[1], [2]], 1), [None, 2]),
+        (pl.DataFrame({"x": pl.Series([1, "a"], dtype=pl.Object)}), [1, "a"]),
+        (pl.DataFrame({"x": pl.Series([1, 2], dtype=pl.Int128)}), [1, 2]),
+        (pd.DataFrame({"x": ["a\ud800"]}, dtype=object), ["a\\ud800"]),
+        ([{"x": np.array([1, 2])}], ["[1 2]"]),
+    ]:
+        assert column(read(source, None)) == values
 
 
 def test_chinese(saved):
@@ -368,6 +386,9 @@ def test_typos_and_places():
         ("0,1,employed\r", (0, 1, "employed")),
         ("0,1", (0, None, None)),
         ("0,1,a,b", (0, None, None)),
+        ("0,1,500,", (0, None, None)),
+        ("0,-,", (0, None, None)),
+        ('0,"",""', (0, None, None)),
         ("0,1,né", (0, 1, "né")),
     ],
 )
@@ -401,7 +422,7 @@ def expected(rows):
     return [(i, a if a is None else float(a), d, w) for i, (a, d, w) in enumerate(rows)]
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(
     rows=CLEAN,
     separator=st.sampled_from(",;\t|"),

@@ -1,10 +1,12 @@
 """DuckDB, set up to be safe and frugal, with its errors as ours."""
 
+import atexit
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 from typing import Any
 
 import duckdb
@@ -23,10 +25,17 @@ def one_row(database: DuckDBPyConnection, query: str) -> tuple[Any, ...]:
     return database.execute(query).fetchall()[0]
 
 
+def _remove(folder: str, owner: int) -> None:
+    if os.getpid() == owner:  # a forked child inherits what its parent does at exit
+        shutil.rmtree(folder, ignore_errors=True)
+
+
 @cache
-def _spill_folder(process: int) -> TemporaryDirectory[str]:
+def _spill_folder(process: int) -> str:
     """Private, and removed at exit. Each database makes and removes its own folder within it."""
-    return TemporaryDirectory(prefix=f"mlrules-{process}-", ignore_cleanup_errors=True)
+    folder = mkdtemp(prefix=f"mlrules-{process}-")
+    atexit.register(_remove, folder, process)
+    return folder
 
 
 def connect() -> DuckDBPyConnection:
@@ -35,7 +44,7 @@ def connect() -> DuckDBPyConnection:
         config={
             "memory_limit": "400MB",
             "threads": min(os.cpu_count() or 1, _MOST_THREADS),
-            "temp_directory": os.path.join(_spill_folder(os.getpid()).name, unique_name("spill")),
+            "temp_directory": os.path.join(_spill_folder(os.getpid()), unique_name("spill")),
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "python_enable_replacements": False,

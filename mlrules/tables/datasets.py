@@ -13,7 +13,9 @@ from mlrules.tables.text import lines, plain_text
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
-_VALUE = re.compile(rf"""\s*((?:\d+\s+)?(?:{_QUOTED})|(?!\s*['"])[^,\t%]*)\s*?(,|\t|%.*|$)""")
+_VALUE = re.compile(
+    rf"""\s*((?:\d+\s+)?(?:{_QUOTED})|(?!\s*['"])[^,\t%]*)(?:\s*(,)|\s*(?:%.*|$)|( *\t))"""
+)
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 Attributes = list[tuple[str, Need]]
@@ -41,7 +43,7 @@ def _tokens(text: str, place: str) -> Iterator[str]:
     start = 0
     while found := _VALUE.match(text, start):
         yield found[1].strip()
-        if found[2] not in (",", "\t"):
+        if not (found[2] or found[3]):
             return
         start = found.end()
     raise InputError(f"{place}: a quote is not closed where its value ends")

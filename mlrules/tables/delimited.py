@@ -14,7 +14,7 @@ from pathlib import Path
 
 from mlrules.language.errors import InputError
 from mlrules.tables import grids
-from mlrules.tables.raw import LONGEST_ROW, SAMPLE_ROWS, RawColumn, Request, Source
+from mlrules.tables.raw import LONGEST_ROW, NATIVE, SAMPLE_ROWS, RawColumn, Request, Source
 from mlrules.tables.rows import Row, csv_scan, spool
 from mlrules.tables.text import blocks, lines, plain_text
 
@@ -122,10 +122,12 @@ def open_delimited(path: Path, name: str, request: Request) -> Source:
 
     if not _is_regular(path, layout):
         return in_python()
-    columns = [RawColumn(header, f"r{i}") for i, header in enumerate(headers)]
+    columns = [RawColumn(header, f"nullif(r{i}, '')") for i, header in enumerate(headers)]
+    names = [f"r{i}" for i in range(len(headers))]
     options = f"skip = {header_line}, strict_mode = true, buffer_size = {4 * LONGEST_ROW}"
-    scan = csv_scan(path, (column.sql for column in columns), layout.dialect.separator, options)
-    is_filled = f"trim(concat({', '.join(column.sql for column in columns)}), ' \t') <> ''"
+    options += f", nullstr = '{NATIVE}'"  # or DuckDB would overlook surplus cells that are empty
+    scan = csv_scan(path, names, layout.dialect.separator, options)
+    is_filled = f"trim(concat({', '.join(names)}), ' \t') <> ''"
     source = Source(
         name,
         columns,

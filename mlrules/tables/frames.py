@@ -13,6 +13,7 @@ from mlrules.tables.rows import from_records, spelled, typed_column
 
 NAME = "the table"
 _TEXT_DTYPES = ("str", "string", "category")
+_ONLY_IN_POLARS = {"Object", "Int128", "UInt128"}
 _FEW = 200
 
 
@@ -24,7 +25,8 @@ def open_frame(frame: Any, request: Request) -> Source:
     if _is(frame, "polars", "LazyFrame"):
         frame = frame.collect()
     if _is(frame, "polars", "DataFrame"):
-        frame = frame.to_arrow() if find_spec("pyarrow") else frame.to_dict(as_series=False)
+        has_arrow = find_spec("pyarrow") and _ONLY_IN_POLARS.isdisjoint(map(str, frame.dtypes))
+        frame = frame.to_arrow() if has_arrow else frame.to_dict()
     if _is(frame, "pandas", "DataFrame"):
         return _from_pandas(frame, request)
     if _is(frame, "numpy", "ndarray"):
@@ -63,7 +65,8 @@ class _Columns:
         import numpy as np
 
         types: set[str] = set()
-        self.add(index, np.array([spelled(value, types) for value in values], dtype=object))
+        texts = [spelled(v, types).encode(errors="backslashreplace").decode() for v in values]
+        self.add(index, np.array(texts, dtype=object))
         self._spelled[index] = typed_column(self._headers[index], f"r{index}::VARCHAR", types)
 
     def add_positions(self, size: int) -> None:
@@ -154,11 +157,12 @@ def _from_arrow(frame: Any, request: Request) -> Source:
 
 
 def _array_columns(array: Any) -> dict[str, Any]:
+    """`A` is the plain array of a `numpy.matrix`, whose columns would have two axes."""
     if array.dtype.names and array.ndim == 1:
         return {name: array[name] for name in array.dtype.names}
     if array.ndim != 2:
         raise InputError(f"an array of shape {array.shape} is not a table", "give it two axes")
-    return {f"x{i + 1}": array[:, i] for i in range(array.shape[1])}
+    return {f"x{i + 1}": column for i, column in enumerate(getattr(array, "A", array).T)}
 
 
 def _from_columns(given: Mapping[Any, Any], request: Request) -> Source:

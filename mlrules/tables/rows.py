@@ -34,7 +34,7 @@ def spelled(value: Any, types: set[str]) -> str:
     if type(value) is not str:
         value = plain_cell(value)
     match value:
-        case None | "":
+        case None | str(""):
             return ""
         case str():
             kind, text = "VARCHAR", str.__str__(value)

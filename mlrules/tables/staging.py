@@ -7,15 +7,17 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import duckdb
 from duckdb import DuckDBPyConnection
 
 from mlrules.language.needs import Need
 from mlrules.tables.database import one_row, unique_name
+from mlrules.tables.keywords import EMPTY_MARKS
 from mlrules.tables.numbers import MARKS
 from mlrules.tables.raw import RawColumn, Request, Source
-from mlrules.tables.sql import matches
+from mlrules.tables.sql import among, matches
 
 _CLEAN = {
     "BIGINT": r"0|-?[1-9][0-9]{0,17}",
@@ -66,26 +68,35 @@ class Stage:
     places: Places
 
 
-def _guess(use: Use, source: Source, request: Request) -> str | None:
+class _Guess(NamedTuple):
+    kind: str
+    empty_marks: tuple[str, ...]
+
+
+def _guess(use: Use, source: Source, request: Request) -> _Guess | None:
     """The type that all the text of a column will probably be cast to as it stands."""
     if use.need is None or source.columns[use.index].type != "VARCHAR":
         return None
-    cells = {row[use.index] for row in source.sample if use.index < len(row)} - {""}
+    marks = EMPTY_MARKS if use.need.kind in ("number", "date") and not use.is_key else ()
+    cells = {row[use.index] for row in source.sample if use.index < len(row)}
+    cells = {cell for cell in cells if cell and cell.lower() not in marks}
     for kind in _GUESSES.get("key" if use.is_key else use.need.kind, ()):
         if cells and all(re.fullmatch(_CLEAN[kind], cell) for cell in cells):
             mark = request.spelling.decimal or MARKS.shown_by(cells)
-            return kind if kind != "DOUBLE" or mark == "." else None
+            return _Guess(kind, marks) if kind != "DOUBLE" or mark == "." else None
     return None
 
 
-def _cast(i: int, kind: str | None) -> str:
+def _cast(i: int, guess: _Guess | None) -> str:
     """DuckDB's casts take too much, such as 1.5 for 2. Writing one back is the quickest check."""
-    if kind is None:
-        return f"s{i} AS v{i}"
-    is_wrong = f"v{i}::VARCHAR IS DISTINCT FROM s{i}"
-    if kind == "DOUBLE":
-        is_wrong = f"NOT {matches(f's{i}', _CLEAN[kind])}"
-    return f"try_cast(s{i} AS {kind}) AS v{i}, {is_wrong} AS is_wrong{i}"
+    text, value = f"s{i}", f"v{i}"
+    if guess is None:
+        return f"{text} AS {value}"
+    kind, marks = guess
+    is_right = matches(text, _CLEAN[kind]) if kind == "DOUBLE" else f"{value}::VARCHAR = {text}"
+    is_empty = f"{text} IS NULL OR {value} IS NULL AND {among(f'lower({text})', marks)}"
+    is_wrong = f"if({is_right}, false, NOT ({is_empty}))"
+    return f"try_cast({text} AS {kind}) AS {value}, {is_wrong} AS is_wrong{i}"
 
 
 def _load(
@@ -93,7 +104,7 @@ def _load(
     table: str,
     source: Source,
     columns: list[RawColumn],
-    guesses: dict[int, str],
+    guesses: dict[int, _Guess],
 ) -> set[int]:
     """Fill `table`, and return the guesses that proved wrong."""
     texts = [f"{column.sql} AS s{i}" for i, column in enumerate(columns)]
@@ -127,16 +138,17 @@ def stage(source: Source, uses: Sequence[Use], request: Request) -> Stage:
         places = Places(source.name, [(0, 1)])
         return Stage(request, source, relation, None, columns, source.size, places)
     table = unique_name("cells")
-    guesses = {i: kind for i, use in enumerate(uses) if (kind := _guess(use, source, request))}
+    guesses = {i: guess for i, use in enumerate(uses) if (guess := _guess(use, source, request))}
     try:
         if wrong := _load(database, table, source, columns, guesses):
-            guesses = {i: kind for i, kind in guesses.items() if i not in wrong}
+            guesses = {i: guess for i, guess in guesses.items() if i not in wrong}
             _load(database, table, source, columns, guesses)
     except duckdb.InvalidInputException:
         if source.fallback is None:
             raise
         return stage(source.fallback(), uses, request)
-    columns = [replace(c, sql=f"v{i}", type=guesses.get(i, c.type)) for i, c in enumerate(columns)]
+    types = {i: guess.kind for i, guess in guesses.items()}
+    columns = [replace(c, sql=f"v{i}", type=types.get(i, c.type)) for i, c in enumerate(columns)]
     (size,) = one_row(database, f"SELECT count(*) FROM {table}")
     relation = f"(SELECT rowid AS position, * FROM {table})"
     places = _runs(database, table, source, size)
