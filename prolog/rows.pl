@@ -1,7 +1,7 @@
 :- module(rows,
           [ rulebook/4,                 % +Goals, +Max, +Theory, -Predicates
             open_rows/4,                % +Columns, +Sight, +Theory, -Reply
-            pose/3,                     % +Questions, +Theory, -Reply
+            pose/4,                     % +Questions, +Trees, +Theory, -Reply
             store_rows/3,               % +Rows, +Theory, -Reply
             answer_rows/3               % +Theory, +Rows, -Reply
           ]).
@@ -26,8 +26,9 @@ A row is a term r(Key, Cell...), with a variable for each empty cell. Where the 
 row that they decide, nothing is stored: a column looks into the current row. Otherwise all rows are
 stored as facts first. As in policy.pl, compiled code is tried before the interpreter.
 
-A question is target(Mode, Key, Goal, Value), or labels(Trees). A tree is tree(Branches, Label), and
-a branch is branch(Wanted, Key, Goal, Tree), where Goal must be `sure` or `possible`.
+A question is target(Mode, Key, Goal, Value), or labels(Numbers) for the labels that those trees
+give. A tree is tree(Number, Branches, Label), and a branch is branch(Wanted, Key, Goal, Number),
+where Goal must be `sure` or `possible`.
 */
 
 %!  rulebook(+Goals, +Max, +Theory, -Predicates) is det.
@@ -58,7 +59,7 @@ open_rows(Columns, Sight, Theory, []) :-
     forall(( member(Column, Columns), \+ declared(Theory, input(Column/2)) ),
            declare(Theory, input(Column/2))),
     prepare(Theory, [], plain),
-    dynamic(Theory:['$goal'/3, '$source'/4, '$asked'/1]),
+    dynamic(Theory:['$goal'/3, '$source'/4, '$asked'/1, '$tree'/3]),
     assertz(Theory:'$columns'(Columns, Sight)),
     forall(( Sight == own, nth1(Number, Columns, Column) ), read_in_place(Theory, Column, Number)).
 
@@ -94,26 +95,23 @@ store_cells([Column|Columns], [Cell|Cells], Key, Theory) :-
     ),
     store_cells(Columns, Cells, Key, Theory).
 
-%!  pose(+Questions, +Theory, -Reply) is det.
+%!  pose(+Questions, +Trees, +Theory, -Reply) is det.
 %
 %   Compile the Questions that answer_rows/3 is to put to each row.
 
-pose(Questions, Theory, []) :-
-    retractall(Theory:'$goal'(_, _, _)),
-    retractall(Theory:'$source'(_, _, _, _)),
-    retractall(Theory:'$asked'(_)),
+pose(Questions, Trees, Theory, []) :-
+    forall(member(tree(Number, Branches0, Label), Trees),
+           (   maplist(posed(Theory), Branches0, Branches),
+               assertz(Theory:'$tree'(Number, Branches, Label))
+           )),
     maplist(posed(Theory), Questions, Posed),
     assertz(Theory:'$asked'(Posed)).
 
 posed(Theory, target(Mode, Key, Goal, Value), target(Mode, Number)) :-
     compiled_goal(Theory, Key, Goal, Value, Number).
-posed(Theory, labels(Trees0), labels(Trees)) :-
-    maplist(posed(Theory), Trees0, Trees).
-posed(Theory, tree(Branches0, Label), tree(Branches, Label)) :-
-    maplist(posed(Theory), Branches0, Branches).
-posed(Theory, branch(Wanted, Key, Goal, Tree0), branch(Wanted, Number, Tree)) :-
-    compiled_goal(Theory, Key, Goal, _, Number),
-    posed(Theory, Tree0, Tree).
+posed(_, labels(Trees), labels(Trees)).
+posed(Theory, branch(Wanted, Key, Goal, Tree), branch(Wanted, Number, Tree)) :-
+    compiled_goal(Theory, Key, Goal, _, Number).
 
 compiled_goal(Theory, Key, Goal, Value, Number) :-
     flag(mlrules_goals, Number, Number+1),
@@ -210,7 +208,8 @@ interpreted(Mode, Number, Theory, Key, Answer) :-
 relative_cell(Theory, Key, cell(Column, Row0), cell(Column, Row)) :-
     ( Row0 == Key, declared(Theory, input(Column/2)) -> Row = [] ; Row = Row0 ).
 
-label(tree(Branches, Default), Theory, Key, Label) :-
+label(Root, Theory, Key, Label) :-
+    Theory:'$tree'(Root, Branches, Default),
     (   member(branch(Wanted, Number, Tree), Branches),
         catch(Theory:'$goal'(Number, Key, _), Ball, recovered(Ball, Wanted, Number, Theory, Key))
     ->  label(Tree, Theory, Key, Label)

@@ -23,9 +23,9 @@ COMPARISONS = ["<", ">", "=<", ">=", "=:=", "=\\="]
 MODES = ["half_up", "half_even", "half_down", "up", "down", "floor", "ceiling"]
 
 
-def tables(seed, size=40, holes=0.12):
+def tables(seed, size=40):
     """The rows to decide, and those of `item`."""
-    rng = random.Random(seed)
+    rng, holes = random.Random(seed), 0.12 if seed % 3 else 0
 
     def cell(values, share=holes):
         return None if rng.random() < share else rng.choice(values)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from functools import cached_property
-from itertools import chain
+from itertools import chain, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +14,9 @@ from mlrules.decisions.jobs import Decided, Job, Limits
 from mlrules.engine import wire
 from mlrules.engine.imports import table_requests
 from mlrules.language.targets import ROW, VALUE, Target
-from mlrules.language.terms import Term
+from mlrules.language.terms import Term, Value
 from mlrules.language.theory import Theory
-from mlrules.sql.answers import Question, Tree
+from mlrules.sql.answers import Question, Tree, subtrees
 from mlrules.tables.mixed import is_number
 from mlrules.tables.table import Field
 
@@ -42,7 +42,7 @@ class PrologRoute:
         if (first := next(parts, None)) is None:
             return
         limits, jobs, executor = self._workers
-        posing = _service(wire.encode(Term("pose", [_posed(each) for each in questions])))
+        posing = _service(wire.encode(_posing(questions)))
         job = Job(self._theory, limits, [*self._loading, posing])
         fields = self._dataset.table.fields.values() if self._dataset.is_local else ()
         yield from job.results(self._tasks(chain([first], parts), [*fields]), jobs, executor)
@@ -83,17 +83,21 @@ def _service(closure: str) -> bytes:
     return wire.request(f"whole(service(rows,{closure}))")
 
 
-def _posed(question: Question | Tree) -> Term:
-    match question:
-        case Target():
-            return Term("target", question.mode, ROW, question.goal, VALUE)
-        case Tree(branches, label):
-            posed = [
-                Term("branch", "sure" if is_sure else "possible", ROW, goal, _posed(then))
-                for goal, is_sure, then in branches
-            ]
-            return Term("tree", posed, label)
-    return Term("labels", [_posed(tree) for tree in question])
+def _posing(questions: Sequence[Question]) -> Term:
+    roots = [tree for each in questions if not isinstance(each, Target) for tree in each]
+    numbers = {tree: number for number, tree in enumerate(subtrees(roots))}
+
+    def branch(goal: Value, is_sure: bool, then: Tree) -> Term:
+        return Term("branch", "sure" if is_sure else "possible", ROW, goal, numbers[then])
+
+    trees = [Term("tree", n, [*starmap(branch, t.branches)], t.label) for t, n in numbers.items()]
+    asked = [
+        Term("target", each.mode, ROW, each.goal, VALUE)
+        if isinstance(each, Target)
+        else Term("labels", [numbers[tree] for tree in each])
+        for each in questions
+    ]
+    return Term("pose", asked, trees)
 
 
 def _line(key: Field, fields: Iterable[Field]) -> str:

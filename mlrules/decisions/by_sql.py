@@ -17,7 +17,18 @@ from mlrules.sql.answers import Choice, Question, Selection, Tree
 from mlrules.sql.arithmetic import real
 from mlrules.sql.catalog import Catalog
 from mlrules.sql.compiler import Compiler
-from mlrules.sql.expressions import FALSE, NULL, Sql, case, joined, not_, or_, query, sql, surely
+from mlrules.sql.expressions import (
+    FALSE,
+    NULL,
+    Sql,
+    Unsupported,
+    case,
+    joined,
+    not_,
+    or_,
+    query,
+    sql,
+)
 from mlrules.sql.paths import Test
 from mlrules.sql.values import Scalar
 from mlrules.tables.mixed import mixed_value
@@ -27,6 +38,11 @@ Rows = NDArray[np.int64]
 _POSITION = sql("r.position")
 _UNKNOWN = -1
 _ROWS_PER_TIMEOUT = 100_000
+
+
+class Budget(NamedTuple):
+    seconds: float
+    subqueries: float
 
 
 class _Output(NamedTuple):
@@ -41,11 +57,9 @@ class _Output(NamedTuple):
 
 
 class SqlRoute:
-    def __init__(
-        self, compiler: Compiler, catalog: Catalog, table: Table, timeout: float | None
-    ) -> None:
+    def __init__(self, compiler: Compiler, catalog: Catalog, table: Table, budget: Budget) -> None:
         self._compiler, self._catalog, self._table = compiler, catalog, table
-        self._timeout = timeout or TIMEOUT_MAX
+        self._budget = budget
 
     def deciding(
         self, questions: Sequence[Question], outcomes: Sequence[Outcomes]
@@ -56,7 +70,7 @@ class SqlRoute:
         for n, output in enumerate(outputs):
             columns[f"i{n}"] = sql(f"CAST(COALESCE({{0}}, {_UNKNOWN}) AS INTEGER)", output.pick)
             columns |= {f"v{n}_{k}": value for k, (value, _) in enumerate(output.computed)}
-        text = query(columns, "_rows")
+        text = self._query(columns)
 
         def decide(rows: Rows) -> Rows:
             found = self._fetch(text, rows)
@@ -80,7 +94,7 @@ class SqlRoute:
             f"n{n}": sql("COUNT(*) FILTER ({0} AND {1})", has, not_(hazard)) for has, n in members
         }
         left = sql("COALESCE(LIST({0}) FILTER ({1}), [])", _POSITION, hazard)
-        text = query(columns | {"hazards": left}, "_rows")
+        text = self._query(columns | {"hazards": left})
 
         def count(rows: Rows) -> Rows:
             found = self._fetch(text, rows)
@@ -89,9 +103,15 @@ class SqlRoute:
 
         return count
 
+    def _query(self, columns: dict[str, Sql]) -> str:
+        text = query(columns, "_rows")
+        if text.count("(SELECT ") - text.count("(SELECT r.*") > self._budget.subqueries:
+            raise Unsupported("the query would take longer to plan than Prolog to answer")
+        return text
+
     def _hazard(self, tests: Iterable[Test]) -> Sql:
         key = self._catalog.key.of("r")
-        return surely(or_(key.is_unknown, *(test.hazard for test in tests)))
+        return sql("COALESCE({0}, FALSE)", or_(key.is_unknown, *(test.hazard for test in tests)))
 
     def _name_missing(
         self, outputs: Sequence[_Output], outcomes: Sequence[Outcomes], rows: Rows
@@ -109,7 +129,7 @@ class SqlRoute:
     def _fetch(self, text: str, rows: Rows) -> dict[str, Any]:
         """A join can take for ever, so a query has the time limit, and again for so many rows."""
         database = self._table.database
-        seconds = self._timeout * (1 + len(rows) / _ROWS_PER_TIMEOUT)
+        seconds = self._budget.seconds * (1 + len(rows) / _ROWS_PER_TIMEOUT)
         deadline = Timer(min(seconds, TIMEOUT_MAX), database.interrupt)
         deadline.start()
         try:
@@ -128,10 +148,9 @@ class SqlRoute:
             case Target():
                 return _of_selection(answers.every(self._compiler, question))
             case [tree]:
-                hazards: list[Sql] = []
-                index = answers.label(self._compiler, tree, hazards)
-                labels = [[n] if n else [] for n in range(max(answers.leaves(tree)) + 1)]
-                return _Output(index, labels, Test(FALSE, hazard=or_(*hazards)))
+                index, hazard = answers.label(self._compiler, tree)
+                labels = [[], *([n + 1] for n in range(max(answers.leaves([tree]), default=0)))]
+                return _Output(index, labels, Test(FALSE, hazard=hazard))
         return _of_selection(answers.labels(self._compiler, question))
 
 

@@ -11,6 +11,7 @@ from mlrules.language.terms import Term
 from mlrules.language.theory import Theory
 from mlrules.sql.catalog import Catalog, Column, Relation
 from mlrules.sql.expressions import Unsupported
+from mlrules.tables.database import one_row
 from mlrules.tables.names import letters
 from mlrules.tables.sql import among
 from mlrules.tables.table import Field, Spelling, Table, read_table
@@ -66,12 +67,13 @@ class Dataset:
         for name, each in self.imported.items():
             if name in self._inputs or self._book.has_clauses((name, len(each.fields))):
                 raise Unsupported(f"{name} is more than the rows of its table")
-            columns = [_column(each, field) for field in each.fields.values()]
-            relations[name] = Relation(each.relation, columns)
+            relations[name] = Relation(each.relation, _columns(each, [*each.fields.values()]))
         if not self.is_local and any(self._book.has_clauses((name, 2)) for name in table.fields):
             raise Unsupported("a column has facts in the theory too")
-        columns_by_name = {name: _column(table, field) for name, field in table.fields.items()}
-        return Catalog(table.relation, _column(table, table.key), columns_by_name, relations)
+        key, *columns = _columns(table, [table.key, *table.fields.values()])
+        return Catalog(
+            table.relation, key, dict(zip(table.fields, columns, strict=True)), relations
+        )
 
     def _all(self, query: str) -> list[tuple[Any, ...]]:
         return self.table.database.execute(query).fetchall()
@@ -126,7 +128,19 @@ class Dataset:
             raise InputError(message, "the rules look at other rows, so each needs its own key")
 
 
-def _column(table: Table, field: Field) -> Column:
-    if field.kind in ("whole", "number"):
-        return Column(field.sql, "number", table.places(field))
-    return Column(field.sql, field.kind)
+def _columns(table: Table, fields: Sequence[Field]) -> list[Column]:
+    """One look at the cells spares the query its tests for empty ones and for huge numbers."""
+    numeric = [field for field in fields if field.kind in ("whole", "number")]
+    counts = [f"count({field.sql})" for field in fields]
+    ends = [f"[min({field.sql})::DOUBLE, max({field.sql})]" for field in numeric]
+    found = one_row(table.database, f"SELECT {', '.join(counts + ends)} FROM {table.relation}")
+    columns = {
+        field: Column(
+            field.sql, "number" if field.kind == "whole" else field.kind, None, n < table.size
+        )
+        for field, n in zip(fields, found, strict=False)
+    }
+    for field, (least, most) in zip(numeric, found[len(fields) :], strict=True):
+        bound = max(-(least or 0), most or 0)
+        columns[field] = columns[field]._replace(places=table.places(field), bound=bound)
+    return [columns[field] for field in fields]

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
 from itertools import count
+from typing import NamedTuple
 
 from mlrules.decisions.rulebook import Rule, Rulebook
 from mlrules.language.targets import ROW, Target
@@ -27,10 +28,21 @@ from mlrules.language.uses import Predicate
 from mlrules.sql.answers import Branch, Tree
 
 _DEEPEST = 4
-_MAX_RULES = 500  # in the descents of one tree, beyond the target's own
+_MAX_RULES = 1000  # in the descents of one tree, beyond the target's own
 _MAX_CALLS = 20  # of one predicate with values that its callers work out
 
 Goals = list[Value]
+
+
+class _Stop(NamedTuple):
+    """A condition at which a rule can fail. The rule gets that far if `probe` holds."""
+
+    rank: tuple[int, int, int]
+    probe: Value
+    rule: Rule
+    place: int
+    condition: Value
+    before: Goals
 
 
 class Reasons:
@@ -40,6 +52,7 @@ class Reasons:
         self._book, self._columns, self._numbers = rulebook, columns, count()
         self._labels = {"no rule applies": 1}
         self._is_finite = cache(self._ends)
+        self._causes: dict[object, Tree] = {}
         self._budget = 0
 
     @property
@@ -70,33 +83,44 @@ class Reasons:
 
     def _failing(self, goal: Value, context: Goals, depth: int) -> list[Branch]:
         """The condition at which the rule that gets furthest stops. A cut decides before that."""
-        stops: list[tuple[tuple[int, int, int], Branch]] = []
+        stops: list[_Stop] = []
         for rule, head, body in self._unfolded(goal):
-            written = conjuncts(rule.body)
-            held = 0
+            passed, held = context + head, 0
             for place, condition in enumerate(body):
                 before = context + head + body[:place]
-                if condition == "!" or self._is_lookup(condition, before):
-                    continue
-                text = f"{rule} fails at {_condition_text(rule, written, place)}"
-                tree = Tree(self._deeper(condition, before, depth, text), self._label(text))
-                rank = (0, len(stops) - held, -held) if "!" in body[:place] else (1, -held, 0)
-                stops.append((rank, Branch(_probe(before), False, tree)))
-                held += 1
-        return [branch for _, branch in sorted(stops, key=lambda stop: stop[0])]
+                if condition != "!" and not self._is_lookup(condition, before):
+                    rank = (0, len(stops) - held, -held) if "!" in body[:place] else (1, -held, 0)
+                    stops.append(_Stop(rank, _probe(passed), rule, place, condition, before))
+                    passed, held = [*before, condition], held + 1
+        branches = []
+        for stop in sorted(stops, key=lambda stop: stop.rank):
+            text = f"{stop.rule} fails at {_condition_text(stop.rule, stop.place)}"
+            cause = self._cause(stop.condition, stop.before, depth, text)
+            branches.append(Branch(stop.probe, False, cause))
+            if stop.probe == "true":
+                break
+        return branches
 
-    def _deeper(self, condition: Value, context: Goals, depth: int, text: str) -> list[Branch]:
+    def _cause(self, condition: Value, context: Goals, depth: int, text: str) -> Tree:
+        """Look into a failed condition that rules define. `text` says that it failed."""
         is_negated = is_term(condition, "\\+", 1)
         goal = condition.args[0] if is_negated else condition
-        rules = self._rules(goal)
-        if not rules or depth == _DEEPEST or len(rules) > self._budget:
-            return []
+        label, rules = self._label(text), self._rules(goal)
+        if not rules or depth == _DEEPEST:
+            return Tree((), label)
+        context = _relevant(context, goal)
+        key = variant_key([ROW, goal, depth])
+        if not (is_negated or context) and key in self._causes:
+            return self._causes[key]
+        if len(rules) > self._budget or (not is_negated and self._book.is_first(indicator(goal))):
+            return Tree((), label)
         self._budget -= len(rules)
         if is_negated:
-            return self._holding(goal, context, "{} holds, so " + text)
-        return (
-            [] if self._book.is_first(indicator(goal)) else self._failing(goal, context, depth + 1)
-        )
+            return Tree(self._holding(goal, context, "{} holds, so " + text), label)
+        tree = Tree(self._failing(goal, context, depth + 1), label)
+        if not context and tree.branches and tree.branches[-1].goal == "true":
+            self._causes[key] = tree  # it always takes a branch, so it serves any caller
+        return tree
 
     def _is_lookup(self, goal: Value, before: Goals) -> bool:
         """True for reading a cell of the row into a new variable, which cannot fail."""
@@ -116,8 +140,7 @@ class Reasons:
                 continue
             if is_first := self._book.is_first(indicator(goal)):
                 goal = Term(goal.name, *goal.args[:-1], Var(f"_{next(self._numbers)}"))
-            if not set(variables(goal)).intersection(variables(context)) - {ROW}:
-                context = []
+            context = _relevant(context, goal)
             key = variant_key([ROW, goal, context])
             if key in seen or (context and calls[indicator(goal)] >= _MAX_CALLS):
                 continue
@@ -168,12 +191,19 @@ class Reasons:
             yield rule, head, [substitute(each, given.__getitem__) for each in conjuncts(rule.body)]
 
 
+def _relevant(context: Goals, goal: Value) -> Goals:
+    """The goals before `goal` matter only if they give it values."""
+    given = set(variables(goal)) - {ROW}
+    return context if given and given.intersection(variables(context)) else []
+
+
 def _probe(goals: Goals) -> Value:
     return chain([goal for goal in goals if goal != "!"] or ["true"])
 
 
-def _condition_text(rule: Rule, goals: Goals, place: int) -> str:
+def _condition_text(rule: Rule, place: int) -> str:
     """The condition, after those that gave its variables their values."""
+    goals = conjuncts(rule.body)
     wanted = set(variables(goals[place])) - set(variables(rule.head))
     shown = []
     for goal in goals[:place]:

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from math import inf
 from typing import Literal
 
 import duckdb
@@ -9,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlrules.decisions.by_prolog import PrologRoute, Workers
-from mlrules.decisions.by_sql import Rows, SqlRoute
+from mlrules.decisions.by_sql import Budget, Rows, SqlRoute
 from mlrules.decisions.dataset import Dataset
 from mlrules.decisions.jobs import Decided
 from mlrules.decisions.outcomes import Failed, Outcomes
@@ -23,6 +25,8 @@ from mlrules.sql.expressions import Unsupported
 Route = Literal["auto", "sql", "prolog"]
 _Attempt = Callable[[Rows], Rows]
 _SLICE = 1 << 20
+_FEW_SUBQUERIES = 20
+_ROWS_PER_SUBQUERY = 200  # what Prolog decides while DuckDB plans one
 
 
 class Router:
@@ -33,7 +37,7 @@ class Router:
     ) -> None:
         self._rulebook, self._dataset, self._route = rulebook, dataset, route
         self._prolog = PrologRoute(theory, dataset, workers)
-        self._timeout = workers.limits.timeout
+        self._timeout = workers.limits.timeout or inf
         self.by_prolog = 0
 
     def answer(
@@ -60,13 +64,19 @@ class Router:
                     counts.update(dict.fromkeys(outcome[0], int(rows)))
         return counts
 
+    @cached_property
+    def _sql(self) -> SqlRoute:
+        dataset, catalog = self._dataset, self._dataset.catalog()
+        rows = sum(table.size for table in (dataset.table, *dataset.imported.values()))
+        subqueries = inf if self._route == "sql" else _FEW_SUBQUERIES + rows / _ROWS_PER_SUBQUERY
+        compiler = Compiler(self._rulebook.definition, catalog)
+        return SqlRoute(compiler, catalog, dataset.table, Budget(self._timeout, subqueries))
+
     def _attempt(self, prepare: Callable[[SqlRoute], _Attempt]) -> _Attempt | None:
         if self._route == "prolog":
             return None
         try:
-            catalog = self._dataset.catalog()
-            compiler = Compiler(self._rulebook.definition, catalog)
-            return prepare(SqlRoute(compiler, catalog, self._dataset.table, self._timeout))
+            return prepare(self._sql)
         except Unsupported:
             if self._route == "sql":
                 raise

@@ -78,7 +78,7 @@ class Run:
         trees = self._reasons.fired()
         counts = self._router.count(trees, self.is_sound, self._is_shown) if trees else Counter()
         texts = self._reasons.texts
-        found = {texts[label]: counts[label] for tree in trees for label in leaves(tree) - {0}}
+        found = {texts[label]: counts[label] for label in leaves(trees)}
         rules = sorted(
             (r for each in self._book.rules.values() for r in each), key=lambda r: r.place
         )

@@ -10,6 +10,7 @@ from mlrules.sql.expressions import (
     FALSE,
     TRUE,
     UNKNOWN,
+    ZERO,
     Sql,
     Unsupported,
     case,
@@ -17,6 +18,7 @@ from mlrules.sql.expressions import (
     is_null,
     not_,
     or_,
+    otherwise,
     sql,
     union,
 )
@@ -69,7 +71,7 @@ def _over(path: Path, function: str, value: Sql) -> Sql:
 
 
 def _total(terms: Sequence[tuple[Path, Sql]]) -> Sql:
-    return folded("+", [sql("COALESCE({0}, 0)", _over(path, "SUM", x)) for path, x in terms])
+    return folded("+", [otherwise(_over(path, "SUM", x), ZERO) for path, x in terms])
 
 
 def _sum(terms: Sequence[_Term], count: Sql) -> Scalar:

@@ -1,11 +1,12 @@
 """The questions that are put to each row, and their answers in SQL."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from mlrules.language.targets import ROW, VALUE, Target
 from mlrules.language.terms import Value, Var
-from mlrules.sql.arithmetic import real
+from mlrules.sql.arithmetic import size
 from mlrules.sql.compiler import Compiler
 from mlrules.sql.expressions import (
     FALSE,
@@ -15,7 +16,9 @@ from mlrules.sql.expressions import (
     Sql,
     Unsupported,
     and_,
+    bottom_up,
     case,
+    exceeds,
     is_null,
     not_,
     or_,
@@ -25,7 +28,7 @@ from mlrules.sql.expressions import (
     union,
 )
 from mlrules.sql.paths import Path, Test, any_of, closed, doubts_of, first_of, first_row, resolved
-from mlrules.sql.values import Scalar
+from mlrules.sql.values import Scalar, double
 
 
 class Branch(NamedTuple):
@@ -36,8 +39,11 @@ class Branch(NamedTuple):
     then: "Tree"
 
 
-class Tree(NamedTuple):
-    """Gives a row the label of the first branch that it takes, or else `label`. 0 is none."""
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """Gives a row the label of the first branch that it takes, or else `label`. 0 is none.
+    Several branches may lead to the same tree.
+    """
 
     branches: Sequence[Branch] = ()
     label: int = 0
@@ -81,7 +87,7 @@ def _is_unfit(value: Scalar) -> Sql:
     """Whether a float could differ from what Prolog gives."""
     if value.constant is not None or value.size:
         return TRUE if value.size else FALSE
-    is_large = sql("(ABS({0}) > 9e15)", real(value)) if value.kind == "number" else FALSE
+    is_large = exceeds(size(value), double(9e15)) if value.kind == "number" else FALSE
     return or_(value.is_unknown, is_large)
 
 
@@ -109,14 +115,18 @@ def _value(path: Path) -> Scalar:
     return value
 
 
-def label(compiler: Compiler, tree: Tree, hazards: list[Sql]) -> Sql:
-    branches = []
-    for goal, is_sure, then in tree.branches:
-        test = truth(compiler, goal)
-        hazards.append(test.hazard)
-        taken = test.holds if is_sure else possibly(test.holds)
-        branches.append((taken, label(compiler, then, hazards)))
-    return case(branches, sql(str(tree.label)))
+def label(compiler: Compiler, root: Tree) -> tuple[Sql, Sql]:
+    """The label that `root` gives, and the hazard in finding it."""
+    found: dict[Tree, Sql] = {}
+    hazards = []
+    for tree in subtrees([root]):
+        branches = []
+        for goal, is_sure, then in tree.branches:
+            test = truth(compiler, goal)
+            hazards.append(test.hazard)
+            branches.append((test.holds if is_sure else possibly(test.holds), found[then]))
+        found[tree] = case(branches, sql(str(tree.label)))
+    return found[root], or_(*hazards)
 
 
 def labels(compiler: Compiler, trees: Sequence[Tree]) -> Selection:
@@ -124,12 +134,18 @@ def labels(compiler: Compiler, trees: Sequence[Tree]) -> Selection:
     hazards: list[Sql] = []
     given: dict[int, list[Sql]] = {}
     for tree in trees:
-        found = label(compiler, tree, hazards)
-        for each in leaves(tree) - {0}:
+        found, hazard = label(compiler, tree)
+        hazards.append(hazard)
+        for each in leaves([tree]):
             given.setdefault(each, []).append(is_at(found, each))
     members = [(or_(*conditions), each) for each, conditions in sorted(given.items())]
     return Selection(members, Test(TRUE, hazard=or_(*hazards)))
 
 
-def leaves(tree: Tree) -> set[int]:
-    return {tree.label}.union(*(leaves(branch.then) for branch in tree.branches))
+def subtrees(roots: Iterable[Tree]) -> list[Tree]:
+    """Each once, and before those that lead to it."""
+    return bottom_up(roots, lambda tree: [branch.then for branch in tree.branches])
+
+
+def leaves(trees: Iterable[Tree]) -> set[int]:
+    return {tree.label for tree in subtrees(trees)} - {0}

@@ -10,7 +10,18 @@ from functools import reduce
 
 from mlrules.language.terms import Term, Value, Var, is_term
 from mlrules.sql import dates
-from mlrules.sql.expressions import FALSE, TRUE, ZERO, Sql, Unsupported, case, not_, or_, sql
+from mlrules.sql.expressions import (
+    FALSE,
+    TRUE,
+    ZERO,
+    Sql,
+    Unsupported,
+    case,
+    exceeds,
+    not_,
+    or_,
+    sql,
+)
 from mlrules.sql.values import Scalar, constant, double, most_places
 
 PRECISION = 1e-13
@@ -148,9 +159,9 @@ class Calculation:
         """Note where the error in `x` could carry it over a boundary at this `distance`."""
         if x.places is None:
             near = sql("({0} <= {1} + 1e-290)", distance, _tolerance(size(x)))
-            self.hazards += near, sql("({0} > 1e290)", size(x))
+            self.hazards += near, exceeds(size(x), double(1e290))
         else:
-            self.hazards.append(sql("({0} > {1})", size(x), double(0.2 / PRECISION / 10**x.places)))
+            self.hazards.append(exceeds(size(x), double(0.2 / PRECISION / 10**x.places)))
 
     def _fraction(self, expression: Value) -> tuple[Scalar, Scalar]:
         match expression:

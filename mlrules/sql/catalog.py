@@ -3,10 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
+from math import inf
 from typing import NamedTuple
 
 from mlrules.language.terms import Value
-from mlrules.sql.expressions import FALSE, TRUE, ZERO, Sql, Unsupported, and_, case, not_, or_, sql
+from mlrules.sql.expressions import (
+    FALSE,
+    TRUE,
+    ZERO,
+    Sql,
+    Unsupported,
+    and_,
+    case,
+    is_known,
+    or_,
+    sql,
+)
 from mlrules.sql.paths import Join, Test, exists, select
 from mlrules.sql.values import Kind, Scalar, comparable, constant, most_places, same
 
@@ -14,12 +26,17 @@ _BITS = 62
 
 
 class Column(NamedTuple):
+    """The less is known of its cells, the more a query must test."""
+
     sql: str
     kind: Kind
     places: int | None = None
+    has_gaps: bool = True
+    bound: float = inf
 
     def of(self, alias: str) -> Scalar:
-        node = sql(f"{alias}.{self.sql}", reads="" if alias == "r" else alias)
+        reads = "" if alias == "r" else alias
+        node = sql(f"{alias}.{self.sql}", reads=reads, is_nullable=self.has_gaps, bound=self.bound)
         return Scalar(node, self.kind, self.places)
 
 
@@ -82,7 +99,7 @@ class Catalog:
 
 
 def known(*values: Scalar) -> Sql:
-    return and_(*(case([(not_(value.is_unknown), TRUE)]) for value in values))
+    return and_(*(is_known(value.sql) for value in values))
 
 
 def _exact(value: Scalar) -> Scalar:
@@ -98,7 +115,7 @@ def of_facts(rows: Sequence[Sequence[Value]]) -> Relation | None:
     for place, values in enumerate(zip(*scalars, strict=True)):
         if len({value.kind for value in values}) > 1:
             return None
-        columns.append(Column(f"c{place}", values[0].kind, most_places(values)))
+        columns.append(Column(f"c{place}", values[0].kind, most_places(values), False))
     listed = (f"({n}, {', '.join(v.sql.template for v in row)})" for n, row in enumerate(scalars))
     names = ", ".join(column.sql for column in columns)
     return Relation(

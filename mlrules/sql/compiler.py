@@ -26,7 +26,7 @@ from mlrules.sql.values import Scalar, constant, same
 
 _MANY = 64  # paths through one body, or facts in one predicate
 _TOO_MANY = 5000
-_MAX_GOALS = 300_000
+_MAX_GOALS = 100_000
 _DATE_FUNCTIONS = ("date_add", "days_between", "months_between", "years_between")
 
 
@@ -62,6 +62,7 @@ class Compiler:
 
     def paths(self, goal: Value, key: Var, wanted: Value = ()) -> list[Path]:
         """The solutions of `goal` for the row `key`, with the values of the `wanted` variables."""
+        self._goals = 0
         try:
             return self._solve(goal, {key: self._catalog.key.of("r")}, _Scope((wanted,)))
         except RecursionError:
@@ -153,6 +154,8 @@ class Compiler:
         call = name, tuple(slots[v] if isinstance(v, Var) else v for v in given)
         if (paths := self._calls.get((call, scope.is_counting))) is None:
             paths = self._resolve(call, scope.is_counting)
+            if not (slots or scope.is_counting):
+                paths = [Path((any_of(paths),), {})]
             if not any(path.joins for path in paths):  # whose aliases cannot serve twice
                 paths = self._calls[call, scope.is_counting] = [
                     Path((closed(path),), path.bindings) for path in paths
@@ -321,8 +324,10 @@ class Compiler:
         matched = {
             value.sql
             for value in _inputs(goal, bindings)
-            if value.constant is None and not self._catalog.is_own(value)
+            if value.sql.gaps and not self._catalog.is_own(value)
         }
+        if not matched:
+            return bindings
         return {
             name: v._replace(is_narrowed=True) if isinstance(v, Scalar) and v.sql in matched else v
             for name, v in bindings.items()

@@ -1,12 +1,15 @@
 """SQL expressions as a graph in which equal parts are one node, and its text as a query."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from math import inf, prod
+from typing import TypeVar
 from weakref import WeakValueDictionary
 
 from mlrules.language.errors import Error
 
 _MAX_CHARACTERS = 2_000_000
+_Node = TypeVar("_Node")
 
 
 class Unsupported(Error):
@@ -16,36 +19,58 @@ class Unsupported(Error):
 class Sql:
     """`template` with `{0}`, `{1}`... for its `parts`. `free` are the aliases of the enclosing
     subqueries that it reads; without any, it depends on the row alone.
+
+    It is NULL where one of its `gaps` is. It can be elsewhere only after an error, such as a
+    division by zero. A number's magnitude is at most `bound`.
     """
 
-    __slots__ = ("__weakref__", "free", "parts", "template")
+    __slots__ = ("__weakref__", "bound", "free", "gaps", "parts", "template")
 
-    def __init__(self, template: str, parts: tuple["Sql", ...], free: frozenset[str]) -> None:
-        self.template, self.parts, self.free = template, parts, free
+    def __init__(self, template: str, parts: tuple["Sql", ...], reads: str, bound: float) -> None:
+        self.template, self.parts = template, parts
+        own = frozenset([reads] if reads else ())
+        self.free: frozenset[str] = own.union(*(part.free for part in parts))
+        self.gaps: frozenset[Sql] = frozenset().union(*(part.gaps for part in parts))
+        rule = _BOUNDS.get(template)
+        self.bound: float = rule(part.bound for part in parts) if rule else bound
 
 
+_BOUNDS: dict[str, Callable[[Iterable[float]], float]] = {
+    **dict.fromkeys(["CAST({0} AS DOUBLE)", "ABS({0})", "({0} + {1})", "({0} - {1})"], sum),
+    "({0} * {1})": prod,
+}
 _nodes: WeakValueDictionary[tuple[object, ...], Sql] = WeakValueDictionary()
-_NO_ALIASES: frozenset[str] = frozenset()
 
 
-def sql(template: str, *parts: Sql, reads: str = "", binds: Iterable[str] = ()) -> Sql:
-    """The node for `template`. One without parts is plain text, whose braces are its own."""
-    key = template, parts, reads
+def sql(
+    template: str,
+    *parts: Sql,
+    reads: str = "",
+    binds: Iterable[str] = (),
+    is_nullable: bool | None = None,
+    bound: float = inf,
+) -> Sql:
+    """The node for `template`. One without parts is plain text, whose braces are its own.
+    Unless `is_nullable` says, it is NULL just where one of its parts is.
+    """
+    key = template, parts, reads, is_nullable, bound
     if (node := _nodes.get(key)) is None:
-        free = frozenset([reads]) if reads else _NO_ALIASES
-        for part in parts:
-            if part.free:
-                free |= part.free.difference(binds)
-        node = _nodes[key] = Sql(template, parts, free)
+        node = Sql(template, parts, reads, bound)
+        node.free = node.free.difference(binds)
+        if is_nullable is not None:
+            node.gaps = frozenset([node] if is_nullable else ())
+        node = _nodes.setdefault(key, node)
     return node
 
 
-TRUE, FALSE, NULL, ZERO = sql("TRUE"), sql("FALSE"), sql("NULL"), sql("0")
-UNKNOWN = sql("CAST(NULL AS BOOLEAN)")
+TRUE, FALSE, ZERO = sql("TRUE"), sql("FALSE"), sql("0")
+NULL, UNKNOWN = (sql(text, is_nullable=True) for text in ("NULL", "CAST(NULL AS BOOLEAN)"))
+_KNOWN = "CASE WHEN {0} IS NOT NULL THEN TRUE END"
 
 
 def joined(separator: str, parts: Sequence[Sql], around: str = "(%s)") -> Sql:
-    return sql(around % separator.join(f"{{{i}}}" for i in range(len(parts))), *parts)
+    template = around % separator.join(f"{{{i}}}" for i in range(len(parts)))
+    return sql(template, *parts, is_nullable=any(part.gaps for part in parts))
 
 
 def _connective(word: str, neutral: Sql, decisive: Sql, parts: Iterable[Sql]) -> Sql:
@@ -56,7 +81,10 @@ def _connective(word: str, neutral: Sql, decisive: Sql, parts: Iterable[Sql]) ->
 
 
 def and_(*parts: Sql) -> Sql:
-    return _connective(" AND ", TRUE, FALSE, parts)
+    """That a value is known goes without saying beside a test of it."""
+    tested = {gap for part in parts if part.template != _KNOWN for gap in part.gaps}
+    needed = (part for part in parts if part.template != _KNOWN or not part.gaps <= tested)
+    return _connective(" AND ", TRUE, FALSE, needed)
 
 
 def or_(*parts: Sql) -> Sql:
@@ -68,31 +96,46 @@ def not_(part: Sql) -> Sql:
 
 
 def is_null(part: Sql) -> Sql:
-    return FALSE if part in (TRUE, FALSE) else sql("({0} IS NULL)", part)
+    return sql("({0} IS NULL)", part, is_nullable=False) if part.gaps else FALSE
+
+
+def is_known(part: Sql) -> Sql:
+    """True, or else unknown."""
+    return sql(_KNOWN, part) if part.gaps else TRUE
+
+
+def exceeds(part: Sql, limit: Sql) -> Sql:
+    return FALSE if part.bound <= limit.bound else sql("({0} > {1})", part, limit)
+
+
+def otherwise(part: Sql, default: Sql) -> Sql:
+    return sql("COALESCE({0}, {1})", part, default, is_nullable=False) if part.gaps else part
 
 
 def surely(part: Sql) -> Sql:
-    return part if part in (TRUE, FALSE) else sql("COALESCE({0}, FALSE)", part)
+    return otherwise(part, FALSE)
 
 
 def possibly(part: Sql) -> Sql:
-    return part if part in (TRUE, FALSE) else sql("COALESCE({0}, TRUE)", part)
+    return otherwise(part, TRUE)
 
 
-def case(branches: Iterable[tuple[Sql, Sql]], otherwise: Sql = NULL) -> Sql:
+def case(branches: Iterable[tuple[Sql, Sql]], default: Sql = NULL) -> Sql:
     parts: list[Sql] = []
     for condition, result in branches:
         if condition is TRUE:
-            otherwise = result
+            default = result
             break
         if condition is not FALSE:
             parts += condition, result
-    if all(result is otherwise for result in parts[1::2]):
-        return otherwise
+    results = [*parts[1::2], default]
+    if all(result is default for result in results):
+        return default
     whens = " ".join(f"WHEN {{{i}}} THEN {{{i + 1}}}" for i in range(0, len(parts), 2))
-    if otherwise is NULL:
-        return sql(f"CASE {whens} END", *parts)
-    return sql(f"CASE {whens} ELSE {{{len(parts)}}} END", *parts, otherwise)
+    if default is not NULL:
+        whens, parts = f"{whens} ELSE {{{len(parts)}}}", [*parts, default]
+    is_nullable, bound = any(each.gaps for each in results), max(each.bound for each in results)
+    return sql(f"CASE {whens} END", *parts, is_nullable=is_nullable, bound=bound)
 
 
 def folded(operator: str, parts: Sequence[Sql]) -> Sql:
@@ -112,7 +155,7 @@ def query(columns: Mapping[str, Sql], source: str, rest: str = "") -> str:
     """Select `columns` from `source`, whose row they call `r`. A part that is used more than once
     is computed once, as a column of an earlier step.
     """
-    order = _bottom_up(columns.values())
+    order = bottom_up(columns.values(), lambda node: node.parts)
     uses = Counter(columns.values())
     for node in order:
         for index, part in enumerate(node.parts):
@@ -140,11 +183,11 @@ def query(columns: Mapping[str, Sql], source: str, rest: str = "") -> str:
     return f"{start}SELECT {selected} FROM {source} AS r {rest}".rstrip()
 
 
-def _bottom_up(roots: Iterable[Sql]) -> list[Sql]:
-    order: dict[Sql, None] = {}
+def bottom_up(roots: Iterable[_Node], parts: Callable[[_Node], Sequence[_Node]]) -> list[_Node]:
+    order: dict[_Node, None] = {}
     pending = list(roots)[::-1]
     while pending:
-        if waiting := [part for part in pending[-1].parts if part not in order]:
+        if waiting := [part for part in parts(pending[-1]) if part not in order]:
             pending += reversed(waiting)
         else:
             order[pending.pop()] = None

@@ -66,7 +66,7 @@ class Path(NamedTuple):
     @property
     def is_dead(self) -> bool:
         """A path that cannot succeed is kept for its hazards."""
-        return any(isinstance(step, Test) and step.holds is FALSE for step in self.steps)
+        return FALSE in [step.holds for step in self.steps if isinstance(step, Test)]
 
     @property
     def holds(self) -> Sql:
@@ -88,17 +88,20 @@ def select(joins: Sequence[Join], what: str, *parts: Sql, where: Sql = TRUE) -> 
     listed = ", ".join(f"{{{len(parts) + 1 + i}}}" for i in range(len(joins)))
     template = f"(SELECT {what} FROM {listed} WHERE {{{len(parts)}}})"
     condition = and_(*(join.on for join in joins), where)
-    return sql(template, *parts, condition, *sources, binds=[join.alias for join in joins])
+    aliases = [join.alias for join in joins]
+    return sql(template, *parts, condition, *sources, binds=aliases, is_nullable=True)
 
 
 def exists(joins: Sequence[Join], condition: Sql) -> Sql:
     if not joins or condition is FALSE:
         return condition
-    return sql("(EXISTS {0})", select(joins, "1", where=condition))
+    return sql("(EXISTS {0})", select(joins, "1", where=condition), is_nullable=False)
 
 
 def closed(path: Path, is_wary: bool = False) -> Test:
     """Whether `path` has a solution. If `is_wary`, any row in doubt leaves that unknown."""
+    if len(path.steps) == 1 and isinstance(only := path.steps[0], Test):
+        return only
     outer: list[Sql] = []  # the conditions that read none of the joins
     inner: list[Sql] = []
     joins: list[Join] = []

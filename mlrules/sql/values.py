@@ -31,7 +31,7 @@ class Scalar(NamedTuple):
 
     @property
     def is_unknown(self) -> Sql:
-        return is_null(self.sql) if self.constant is None else FALSE
+        return is_null(self.sql)
 
 
 def constant(term: Value) -> Scalar:
@@ -56,7 +56,7 @@ def double(number: float) -> Sql:
 
 
 def _signed(text: str) -> Sql:
-    return sql(f"({text})" if text[0] == "-" else text)
+    return sql(f"({text})" if text[0] == "-" else text, bound=abs(float(text)))
 
 
 def comparable(left: Scalar, right: Scalar) -> tuple[Sql, Sql] | None:
