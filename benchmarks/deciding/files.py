@@ -52,10 +52,10 @@ def write_table(workload: Workload, copies: int, path: Path) -> None:
     rows.query("rows", query).write_csv(str(path))
 
 
-def totals(path: Path) -> tuple[int, int] | None:
+def totals(path: Path) -> tuple[int, int]:
     """The number of rows decided, and of those approved."""
     decisions = duckdb.read_csv(str(path), all_varchar=True)
-    return decisions.aggregate(f"count(*), count_if({TARGET} = 'true')").fetchone()
+    return decisions.aggregate(f"count(*), count_if({TARGET} = 'true')").fetchall()[0]
 
 
 def compare(workload: Workload) -> None:
