@@ -14,8 +14,9 @@ guard the inline code that translate.pl generates; where they fail, exact.pl dec
 %!  natively_exact(+Goal, -Test) is semidet.
 %
 %   Wherever Test succeeds, the arithmetic Goal has its exact outcome and raises no error. That is
-%   so for most comparisons of two numbers; for operations that keep integers whole; and for a
-%   comparison of products that differ by far more than floats can err.
+%   so for most comparisons of two numbers; for operations that keep integers whole; for one
+%   division of integers that floats hold; and for a comparison of products that differ by far more
+%   than floats can err.
 
 natively_exact(Goal, Test) :-
     (   comparison(Goal, _, Left, Right)
@@ -28,6 +29,9 @@ natively_exact(Goal, Test) :-
     ;   Goal \= (_ is _), \+ integral(Inputs), product(Left, 4), product(Right, 4)
     ->  tests(Variables, moderate, Moderate),
         append(Moderate, [abs(Left-Right) > 1.0e-9*abs(Left) + 1.0e-100], Tests)
+    ;   subsumes_term(_ is _/_, Goal), Inputs = Above/Below, integral(Above), integral(Below)
+    ->  tests(Variables, integer, Whole),
+        append(Whole, [Below =\= 0, abs(Above) + abs(Below) < 9000000000000000], Tests)
     ;   integral(Inputs),
         tests(Variables, integer, Tests)
     ),

@@ -1,6 +1,7 @@
 :- module(policy,
           [ open_policy/4,              % +Theory, +Targets, -Columns, -Relations
             decide/5,                   % +Theory, +Key, +Facts, +Holes, -Reply
+            spared/1,                   % +Ball
             three_valued/5,             % +Mode, +Theory, +Goal, ?Value, -Outcome
             expected/5                  % +Case, +Mode, +Goal, +Theory, -Outcome
           ]).
@@ -18,7 +19,8 @@
 
 A target is asked in one of three modes: `truth` for p(Key), and for p(Key, Value) the `first` value
 or `all` of them. Its outcome is known(Value, Records), with the records of the proofs, or
-unknown(Cells). Compiled code is tried first, and kleene.pl only once a cell turns out to be empty.
+unknown(Cells). Compiled code is tried first, and kleene.pl only once a cell turns out to be empty
+or there is an error. It does not prove again a condition that holds, so it may avoid that error.
 */
 
 %!  open_policy(+Theory, +Targets, -Columns, -Relations) is det.
@@ -91,7 +93,7 @@ replies([], _, _, Tail, Tail, []).
 replies([Question|Questions], Theory, Key, [Known, Result|Reply], Tail, Ids) :-
     arg(1, Question, Key),
     (   \+ Theory:'$hole'(_),
-        catch(compiled(Question, Theory, Outcome), error(empty_cell(_), _), fail)
+        catch(compiled(Question, Theory, Outcome), Ball, ( spared(Ball), fail ))
     ->  true
     ;   Question = question(_, Mode, Goal, Value, _, _),
         three_valued(Mode, Theory, Goal, Value, Outcome)
@@ -108,6 +110,17 @@ replies([Question|Questions], Theory, Key, [Known, Result|Reply], Tail, Ids) :-
         Known-Rest = 0-Ids
     ),
     replies(Questions, Theory, Key, Reply, Tail, Rest).
+
+%!  spared(+Ball) is det.
+%
+%   Throw Ball again if it says that a limit was reached, which no second attempt would mend.
+
+spared(Ball) :-
+    (   member(Limit, [error(cancelled, _), error(resource_error(_), _), unwind(_), '$aborted']),
+        subsumes_term(Limit, Ball)
+    ->  throw(Ball)
+    ;   true
+    ).
 
 all_fired([], _) --> [].
 all_fired([Record|Records], Theory) --> fired(Record, Theory), all_fired(Records, Theory).

@@ -8,9 +8,10 @@
 :- use_module(dependencies, [reachable/3]).
 :- use_module(goals, [conjunction/2, definition/2, normal_form/3]).
 :- use_module(kleene, [possible/4]).
-:- use_module(policy, [three_valued/5]).
+:- use_module(policy, [spared/1, three_valued/5]).
 :- use_module(prelude, [with_trie/2]).
 :- use_module(program, [ensure/2, group/3, optimised/1, prepare/3]).
+:- use_module(row_code, [row_clause/6]).
 :- use_module(store).
 :- use_module(translate, [code/3, renamed/4, running/3]).
 :- use_module(wire, [described/3]).
@@ -24,7 +25,8 @@
 
 A row is a term r(Key, Cell...), with a variable for each empty cell. Where the rules read only the
 row that they decide, nothing is stored: a column looks into the current row. Otherwise all rows are
-stored as facts first. As in policy.pl, compiled code is tried before the interpreter.
+stored as facts first. As in policy.pl, compiled code is tried before the interpreter, and the code
+of row_code.pl before that.
 
 A question is target(Mode, Key, Goal, Value), or labels(Numbers) for the labels that those trees
 give. A tree is tree(Number, Branches, Label), and a branch is branch(Wanted, Key, Goal, Number),
@@ -59,7 +61,7 @@ open_rows(Columns, Sight, Theory, []) :-
     forall(( member(Column, Columns), \+ declared(Theory, input(Column/2)) ),
            declare(Theory, input(Column/2))),
     prepare(Theory, [], plain),
-    dynamic(Theory:['$goal'/3, '$source'/4, '$asked'/1, '$tree'/3]),
+    dynamic(Theory:['$goal'/4, '$source'/4, '$asked'/1, '$tree'/3, '$row version'/2]),
     assertz(Theory:'$columns'(Columns, Sight)),
     forall(( Sight == own, nth1(Number, Columns, Column) ), read_in_place(Theory, Column, Number)).
 
@@ -113,13 +115,20 @@ posed(_, labels(Trees), labels(Trees)).
 posed(Theory, branch(Wanted, Key, Goal, Tree), branch(Wanted, Number, Tree)) :-
     compiled_goal(Theory, Key, Goal, _, Number).
 
+%   '$goal'(Number, Version, Row, Value) has a version for `full` rows, and one for `any`.
+
 compiled_goal(Theory, Key, Goal, Value, Number) :-
     flag(mlrules_goals, Number, Number+1),
+    assertz(Theory:'$source'(Number, Key, Goal, Value)),
     normal_form(Theory, Goal, Normal),
     running(Theory, 0, Context),
-    code(Context, Normal, Code),
-    optimised(Theory:('$goal'(Number, Key, Value) :- Code)),
-    assertz(Theory:'$source'(Number, Key, Goal, Value)).
+    code(Context, Normal, Usual),
+    (   Theory:'$columns'(Columns, own)
+    ->  row_clause(Theory, Columns, Key, Normal, Row, Full)
+    ;   Full = (arg(1, Row, Key), Usual)
+    ),
+    optimised(Theory:('$goal'(Number, Version, Row, Value) :-
+                          ( Version == full -> Full ; arg(1, Row, Key), Usual ))).
 
 %!  answer_rows(+Theory, +Rows, -Reply) is det.
 %
@@ -147,12 +156,15 @@ replies(Rows, Batch, Reply) :-
 
 outcome_number(batch(Theory, Questions, Seen, Outcomes), Row, Number) :-
     b_setval(row, Row),
-    arg(1, Row, Key),
-    (   ( Seen == none ; trie_insert(Seen, Key) )
+    (   ( Seen == none ; arg(1, Row, Key), trie_insert(Seen, Key) )
     ->  true
     ;   abolish_all_tables                  % they hold the answers of another row with this key
     ),
-    catch(answers(Questions, Theory, Key, Outcome), Ball, failure(Ball, Outcome)),
+    (   ground(Row),
+        catch(answers(Questions, Theory, full, Row, Outcome), Ball, ( spared(Ball), fail ))
+    ->  true
+    ;   catch(answers(Questions, Theory, any, Row, Outcome), Ball, failure(Ball, Outcome))
+    ),
     (   trie_lookup(Outcomes, Outcome, Number)
     ->  true
     ;   trie_property(Outcomes, value_count(Number)),
@@ -160,42 +172,44 @@ outcome_number(batch(Theory, Questions, Seen, Outcomes), Row, Number) :-
     ).
 
 failure(Ball, failed(Formal, Place)) :-
-    (   subsumes_term(error(cancelled, _), Ball)
-    ->  throw(Ball)
-    ;   described(Ball, Formal0, Place0),
-        copy_term_nat(Formal0-Place0, Formal-Place)
-    ).
+    spared(Ball),
+    described(Ball, Formal0, Place0),
+    copy_term_nat(Formal0-Place0, Formal-Place).
 
-answers([], _, _, []).
-answers([Question|Questions], Theory, Key, [Answer|Answers]) :-
-    answer(Question, Theory, Key, Answer),
-    answers(Questions, Theory, Key, Answers).
+answers([], _, _, _, []).
+answers([Question|Questions], Theory, Version, Row, [Answer|Answers]) :-
+    answer(Question, Theory, Version, Row, Answer),
+    answers(Questions, Theory, Version, Row, Answers).
 
-answer(target(Mode, Number), Theory, Key, Answer) :-
-    catch(two_valued(Mode, Number, Theory, Key, Answer),
-          error(empty_cell(_), _),
-          interpreted(Mode, Number, Theory, Key, Answer)),
-    (   ground(Answer),
-        ( Mode == truth ; acyclic_term(Answer) )
+answer(target(Mode, Number), Theory, Version, Row, Answer) :-
+    (   Version == full
+    ->  two_valued(Mode, Number, Theory, full, Row, Answer)
+    ;   catch(two_valued(Mode, Number, Theory, any, Row, Answer),
+              Ball,
+              ( spared(Ball), interpreted(Mode, Number, Theory, Row, Answer) ))
+    ),
+    (   ( Mode == truth ; ground(Answer), acyclic_term(Answer) )
     ->  true
-    ;   Theory:'$source'(Number, Key, Goal, _),
+    ;   arg(1, Row, Key),
+        Theory:'$source'(Number, Key, Goal, _),
         throw(error(instantiation_error, at(query, Goal)))
     ).
-answer(labels(Trees), Theory, Key, known(Labels)) :-
-    findall(Label, ( member(Tree, Trees), label(Tree, Theory, Key, Label), Label > 0 ), Found),
+answer(labels(Trees), Theory, Version, Row, known(Labels)) :-
+    labels(Trees, Theory, Version, Row, Found),
     sort(Found, Labels).
 
-two_valued(truth, Number, Theory, Key, known(Truth)) :-
-    ( Theory:'$goal'(Number, Key, _) -> Truth = true ; Truth = false ).
-two_valued(first, Number, Theory, Key, Answer) :-
-    ( Theory:'$goal'(Number, Key, Value) -> Answer = known(Value) ; Answer = unknown([]) ).
-two_valued(all, Number, Theory, Key, known(Values)) :-
-    findall(Value, Theory:'$goal'(Number, Key, Value), Repeated),
+two_valued(truth, Number, Theory, Version, Row, known(Truth)) :-
+    ( Theory:'$goal'(Number, Version, Row, _) -> Truth = true ; Truth = false ).
+two_valued(first, Number, Theory, Version, Row, Answer) :-
+    ( Theory:'$goal'(Number, Version, Row, Value) -> Answer = known(Value) ; Answer = unknown([]) ).
+two_valued(all, Number, Theory, Version, Row, known(Values)) :-
+    findall(Value, Theory:'$goal'(Number, Version, Row, Value), Repeated),
     list_to_set(Repeated, Values).
 
 %   An empty cell of the row itself is named without its key, so that rows share outcomes.
 
-interpreted(Mode, Number, Theory, Key, Answer) :-
+interpreted(Mode, Number, Theory, Row, Answer) :-
+    arg(1, Row, Key),
     Theory:'$source'(Number, Key, Goal, Value),
     three_valued(Mode, Theory, Goal, Value, Outcome),
     (   Outcome = unknown(Cells0)
@@ -208,18 +222,30 @@ interpreted(Mode, Number, Theory, Key, Answer) :-
 relative_cell(Theory, Key, cell(Column, Row0), cell(Column, Row)) :-
     ( Row0 == Key, declared(Theory, input(Column/2)) -> Row = [] ; Row = Row0 ).
 
-label(Root, Theory, Key, Label) :-
+labels([], _, _, _, []).
+labels([Tree|Trees], Theory, Version, Row, Labels) :-
+    label(Tree, Theory, Version, Row, Label),
+    ( Label > 0 -> Labels = [Label|Rest] ; Labels = Rest ),
+    labels(Trees, Theory, Version, Row, Rest).
+
+label(Root, Theory, Version, Row, Label) :-
     Theory:'$tree'(Root, Branches, Default),
     (   member(branch(Wanted, Number, Tree), Branches),
-        catch(Theory:'$goal'(Number, Key, _), Ball, recovered(Ball, Wanted, Number, Theory, Key))
-    ->  label(Tree, Theory, Key, Label)
+        taken(Version, Wanted, Number, Theory, Row)
+    ->  label(Tree, Theory, Version, Row, Label)
     ;   Label = Default
     ).
 
 %   A branch can run a goal that the rules would not, so an error in it is not the row's.
 
-recovered(Ball, Wanted, Number, Theory, Key) :-
-    failure(Ball, failed(empty_cell(_), _)),
+taken(full, _, Number, Theory, Row) :-
+    Theory:'$goal'(Number, full, Row, _).
+taken(any, Wanted, Number, Theory, Row) :-
+    catch(Theory:'$goal'(Number, any, Row, _), Ball, recovered(Ball, Wanted, Number, Theory, Row)).
+
+recovered(Ball, Wanted, Number, Theory, Row) :-
+    spared(Ball),
+    arg(1, Row, Key),
     Theory:'$source'(Number, Key, Goal, _),
-    catch(possible(Theory, \+ \+ Goal, _, Found), Error, ( failure(Error, _), fail )),
-    ( Wanted == sure -> Found == [] ; true ).
+    catch(possible(Theory, \+ \+ Goal, _, Doubts), Error, ( spared(Error), fail )),
+    ( Wanted == sure -> Doubts == [] ; true ).

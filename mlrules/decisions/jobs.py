@@ -128,8 +128,7 @@ class Job:
 def _outcome(session: Session, outcome: Value) -> list[Value] | Failed:
     if isinstance(outcome, list):
         return [_answer(each.name, *each.args) for each in outcome]
-    if isinstance(error := session.error(*outcome.args), LimitError):
-        raise error
+    error = session.error(*outcome.args)
     return Failed(f"{error.message} ({error.source})" if error.source else error.message)
 
 
