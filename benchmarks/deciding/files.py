@@ -47,6 +47,7 @@ def decide(folder: Path, *options: str) -> Usage:
 
 def write_table(workload: Workload, copies: int, path: Path) -> None:
     """The same rows several times over, each with an id of its own."""
+    duckdb.execute("SET enable_progress_bar = false")
     rows = duckdb.from_df(workload.frame(ROWS))
     query = f"SELECT rows.* REPLACE (id + range * {ROWS} AS id) FROM rows, range({copies})"
     rows.query("rows", query).write_csv(str(path))
