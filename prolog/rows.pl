@@ -132,8 +132,9 @@ compiled_goal(Theory, Key, Goal, Value, Number) :-
 
 %!  answer_rows(+Theory, +Rows, -Reply) is det.
 %
-%   Reply has a number for each of Rows, and then the distinct outcomes that those count from 0.
-%   An outcome is failed(Error, Place), or a list of the answers: known(Value) or unknown(Cells).
+%   Reply is a text with a character for each of Rows, and then the distinct outcomes that those
+%   characters count from U+4E00. An outcome is failed(Error, Place), or a list of the answers:
+%   known(Value) or unknown(Cells).
 
 answer_rows(Theory, Rows, Reply) :-
     ensure(Theory, plain),
@@ -147,8 +148,9 @@ answer_rows(Theory, Rows, Reply) :-
     Batch = batch(Theory, Questions, Seen, Outcomes),
     with_trie(Keys, with_trie(Outcomes, replies(Rows, Batch, Reply))).
 
-replies(Rows, Batch, Reply) :-
-    findall(Number, ( member(Row, Rows), outcome_number(Batch, Row, Number) ), Reply, Distinct),
+replies(Rows, Batch, [Text|Distinct]) :-
+    findall(Number, ( member(Row, Rows), outcome_number(Batch, Row, Number) ), Numbers),
+    atom_codes(Text, Numbers),
     arg(4, Batch, Outcomes),
     findall(Number-Outcome, trie_gen(Outcomes, Outcome, Number), Pairs),
     keysort(Pairs, Sorted),
@@ -167,7 +169,8 @@ outcome_number(batch(Theory, Questions, Seen, Outcomes), Row, Number) :-
     ),
     (   trie_lookup(Outcomes, Outcome, Number)
     ->  true
-    ;   trie_property(Outcomes, value_count(Number)),
+    ;   trie_property(Outcomes, value_count(Count)),
+        Number is 0x4E00+Count,
         trie_insert(Outcomes, Outcome, Number)
     ).
 

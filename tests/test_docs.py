@@ -23,6 +23,8 @@ def blocks(page, language):
 def test_page(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "examples").symlink_to(ROOT / "examples")
+    for name, table in re.findall(r"`(\S+)`:\n\n```csv\n(.*?)```", page.read_text(), re.DOTALL):
+        (tmp_path / name).write_text(table)
     for theory in blocks(page, "prolog"):
         path = tmp_path / theory.split()[1]
         path.write_text(theory)

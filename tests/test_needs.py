@@ -98,7 +98,7 @@ def test_inputs_decide():
         "born": ("date", (), "born"),
         "length": ("text", (), "length"),
     }
-    assert found.imported == {"event": [Need(), Need("date")]}
+    assert found.imported == {"event": [Need(is_key=True), Need("date")]}
 
 
 def test_columns_optional_columns_and_relations():
@@ -148,7 +148,7 @@ def test_goals_built_at_run_time_reach_what_is_named():
 )
 def test_key(text, kind):
     found = needs("@import order(who, n). ok(A) if order(A, _). " + text)
-    assert found.key == found.imported["order"][0] == Need(kind)
+    assert found.key == found.imported["order"][0] == Need(kind, is_key=True)
 
 
 @pytest.mark.parametrize(

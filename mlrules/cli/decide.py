@@ -24,7 +24,7 @@ _MOST_ERRORS = 10
 @table_option.key
 @table_option.tables
 @table_option.spelling
-@click.option("--jobs", type=click.IntRange(1), default=1, metavar="N", help="Prolog workers.")
+@click.option("--jobs", type=click.IntRange(1), metavar="N", help="Prolog workers.")
 @click.option("--route", type=click.Choice(["auto", "sql", "prolog"]), default="auto")
 @click.option("-q", "--quiet", is_flag=True, help="Show neither progress nor a summary.")
 @options.timeout

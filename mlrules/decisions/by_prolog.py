@@ -1,5 +1,6 @@
 """Rows decided in Prolog: the tables and the questions as requests, and each row as a term."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from functools import cached_property
@@ -20,14 +21,15 @@ from mlrules.sql.answers import Question, Tree, subtrees
 from mlrules.tables.mixed import is_number
 from mlrules.tables.table import Field
 
-_FETCHED = 250_000
+_FETCHED = 100_000
+_MOST_JOBS = 4
 _TASK = 20_000
 _FEWEST = 100  # rows in a task, however many workers wait
 
 
 class Workers(NamedTuple):
     limits: Limits
-    jobs: int
+    jobs: int | None
     executor: Executor | None
 
 
@@ -42,10 +44,18 @@ class PrologRoute:
         if (first := next(parts, None)) is None:
             return
         limits, jobs, executor = self._workers
+        jobs = jobs or self._usual_jobs(len(first))
+        shares = 4 * jobs if jobs > 1 or executor else 1
         posing = _service(wire.encode(_posing(questions)))
         job = Job(self._theory, limits, [*self._loading, posing])
         fields = self._dataset.table.fields.values() if self._dataset.is_local else ()
-        yield from job.results(self._tasks(chain([first], parts), [*fields]), jobs, executor)
+        tasks = self._tasks(chain([first], parts), [*fields], shares)
+        yield from job.results(tasks, jobs, executor)
+
+    def _usual_jobs(self, rows: int) -> int:
+        """Each worker holds its own copy of the tables, so there are several only without any."""
+        is_light = self._dataset.is_local and not self._dataset.imported
+        return max(1, min(os.cpu_count() or 1, _MOST_JOBS, rows // _TASK)) if is_light else 1
 
     @cached_property
     def _loading(self) -> list[bytes]:
@@ -56,20 +66,19 @@ class PrologRoute:
         if not dataset.is_local:
             query = f"SELECT position FROM {table.relation} WHERE {table.key.sql} IS NOT NULL"
             rows = np.sort(table.database.execute(query).fetchnumpy()["position"])
-            for _, lines in self._tasks([rows], [*table.fields.values()]):
+            for _, lines in self._tasks([rows], [*table.fields.values()], 1):
                 requests.append(_service(f"store_rows([{','.join(lines)}])"))
         return requests
 
     def _tasks(
-        self, parts: Iterable[Rows], fields: list[Field]
+        self, parts: Iterable[Rows], fields: list[Field], shares: int
     ) -> Iterator[tuple[Rows, list[str]]]:
-        table, (_, jobs, executor) = self._dataset.table, self._workers
+        table = self._dataset.table
         line = _line(table.key, fields)
         for rows in (each for part in parts for each in _cut(part, _FETCHED)):
             query = f"SELECT position, {line} AS line FROM ({rows_of(table, rows)})"
             found = table.database.execute(query).fetchnumpy()
             lines = found["line"][np.argsort(found["position"], kind="stable")]
-            shares = 4 * jobs if jobs > 1 or executor else 1
             size = max(_FEWEST, min(_TASK, len(rows) // shares))
             for some, texts in zip(_cut(rows, size), _cut(lines, size), strict=True):
                 yield some, texts.tolist()

@@ -29,7 +29,7 @@ def decide(
     against: Theory | None = None,
     tables: Tables | None = None,
     route: Route = "auto",
-    jobs: int = 1,
+    jobs: int | None = None,
     executor: Executor | None = None,
     decimal: Literal[".", ","] | None = None,
     dates: Literal["dmy", "mdy", "ymd"] | None = None,
@@ -45,7 +45,7 @@ def decide(
     """
     if route not in get_args(Route):
         raise InputError(f"route must be auto, sql or prolog, not {route!r}")
-    if type(jobs) is not int or jobs < 1:
+    if jobs is not None and (type(jobs) is not int or jobs < 1):
         raise InputError(f"jobs must be a whole number from 1, not {jobs!r}")
     workers = Workers(Limits(timeout, memory, trusted), jobs, executor)
     kept, spelling = [keep] if isinstance(keep, str) else keep, Spelling(decimal, dates, sheet)

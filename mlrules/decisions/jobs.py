@@ -23,6 +23,7 @@ from mlrules.language.theory import Theory
 _BATCH_SECONDS = 0.1
 _MAX_BATCH = 5000
 _MAX_STUCK = 3
+_FIRST = 0x4E00  # the character for outcome 0; none of the next 20,000 needs an escape
 _AHEAD = 64  # tasks, for an executor whose size is not known
 
 _idle: dict[str, list[Session]] = {}
@@ -78,8 +79,8 @@ class Job:
         while start < len(lines) and not self.is_over:
             batch, began = lines[start : start + (1 if start < suspect else size)], monotonic()
             try:
-                reply = session.call(wire.request(f"whole(rows([{','.join(batch)}]))"))
-                outcomes = [_outcome(session, each) for each in reply[len(batch) :]]
+                text, *distinct = session.call(wire.request(f"whole(rows([{','.join(batch)}]))"))
+                outcomes = [_outcome(session, each) for each in distinct]
             except LimitError as limit:
                 if len(batch) > 1:
                     size, suspect = 1, start + len(batch)
@@ -87,9 +88,9 @@ class Job:
                 self.stuck += 1
                 if self.stuck == _MAX_STUCK:
                     raise LimitError(f"{limit.message} for {_MAX_STUCK} rows", limit.hint) from None
-                reply, outcomes = [0], [Failed(limit.message)]
-            decided.indices[start : start + len(batch)] = reply[: len(batch)]
-            decided.indices[start : start + len(batch)] += len(decided.outcomes)
+                text, outcomes = chr(_FIRST), [Failed(limit.message)]
+            indices = np.frombuffer(text.encode("utf-32-le"), "<i4") - _FIRST
+            decided.indices[start : start + len(batch)] = indices + len(decided.outcomes)
             decided.outcomes.extend(outcomes)
             start += len(batch)
             is_quick = monotonic() - began < min(_BATCH_SECONDS, session.timeout / 20)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mlrules.engine.session import Session
+from mlrules.language.printer import term_text
 from mlrules.language.statements import Clause
 from mlrules.language.targets import targets
 from mlrules.language.terms import Term, Value, Var, indicator, substitute, subterms
@@ -26,7 +27,7 @@ class Rule(NamedTuple):
     place: int
 
     def as_written(self, term: Value) -> str:
-        return str(substitute(term, lambda variable: self.names.get(variable, Var("_"))))
+        return term_text(substitute(term, lambda v: self.names.get(v, Var("_"))), words=True)
 
     def __str__(self) -> str:
         name, clause = indicator(self.head)[0], self.written

@@ -29,11 +29,13 @@ class Need:
     """`any` is for a column whose use does not tell, or that holds both numbers and keywords.
 
     `keywords` are the texts that the theory compares it with, and `declared` is its `@input`.
+    One that `is_key` holds the keys of rows, which stay as typed.
     """
 
     kind: Kind = "any"
     keywords: tuple[str, ...] = ()
     declared: Column | None = None
+    is_key: bool = False
 
 
 class Needs:
@@ -160,7 +162,7 @@ class Needs:
             constant is None or (kind == "text" and _NUMERAL.fullmatch(constant))
             for kind, constant in found
         )
-        return Need(_kind(found) if is_clear else "any")
+        return Need(_kind(found) if is_clear else "any", is_key=True)
 
     def _need(self, place: Place) -> Need:
         (name, arity), index = place

@@ -197,11 +197,11 @@ def read_cells(reading: Reading, need: Need) -> None:
         _enforce(reading, need.declared)
 
 
-def read_key(reading: Reading, need: Need) -> None:
+def read_key(reading: Reading, need: Need, empty: tuple[str, ...]) -> None:
     """As typed. It is a number only where that would be written the same."""
     if need.kind != "text" and (_take_number(reading) or _take_date(reading)):
         return
-    text = reading.let(respelled(_text(reading), keywords_of(need), ()))
+    text = reading.let(respelled(_text(reading), keywords_of(need), empty))
     is_changed, is_whole, has_number = reading.survey(
         _differs(reading, text),
         " OR ".join(

@@ -48,6 +48,8 @@ def connect() -> DuckDBPyConnection:
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "python_enable_replacements": False,
+            # It takes exponential time over columns that are computed from one another.
+            "disabled_optimizers": "partial_aggregate_pushdown",
         }
     )
     database.execute("SET enable_progress_bar = false")

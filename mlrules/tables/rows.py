@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from mlrules.language.errors import InputError
 from mlrules.language.inputs import plain_cell
 from mlrules.tables.database import unique_name
+from mlrules.tables.names import letters
 from mlrules.tables.raw import (
     LONGEST_ROW,
     NATIVE,
@@ -103,19 +104,31 @@ def spool(
 
 def from_records(name: str, records: Iterable[tuple[int, Any]], request: Request) -> Source:
     """Numbered mappings. A field that one of them lacks is an empty cell."""
-    fields: dict[Any, None] = {}
+    places: dict[Any, int] = {}
+    spellings: dict[object, int] = {}
     headers: list[str] = []
+
+    def place(field: object, record: Mapping[Any, Any]) -> int:
+        """Records may spell a field differently, as long as none has both spellings."""
+        index = spellings.setdefault(letters(field) or field, len(headers))
+        if index < len(headers) and index not in map(places.get, record):
+            return index
+        headers.append(str(field))
+        check_width(name, len(headers))
+        return len(headers) - 1
 
     def rows() -> Iterator[Row]:
         for line, record in records:
             if not isinstance(record, Mapping):
                 kind = type(record).__name__
                 raise InputError(f"{name}, row {line}: a row maps fields to values; this is {kind}")
-            if not record.keys() <= fields.keys():
-                fields.update(dict.fromkeys(record))
-                headers[:] = map(str, fields)
-                check_width(name, len(headers))
-            yield Row(line, [record.get(field) for field in fields])
+            if not record.keys() <= places.keys():
+                for field in [field for field in record if field not in places]:
+                    places[field] = place(field, record)
+            cells = {places[field]: cell for field, cell in record.items()}
+            if len(cells) < len(record):
+                raise InputError(f"{name}, row {line}: it gives a field twice, in two spellings")
+            yield Row(line, [*map(cells.get, range(len(headers)))])
         if not headers and not request.every_column:  # with no records, no column is lacking
             headers.extend(request.names)
 

@@ -80,7 +80,7 @@ def _guess(use: Use, source: Source, request: Request) -> _Guess | None:
     marks = EMPTY_MARKS if use.need.kind in ("number", "date") and not use.is_key else ()
     cells = {row[use.index] for row in source.sample if use.index < len(row)}
     cells = {cell for cell in cells if cell and cell.lower() not in marks}
-    for kind in _GUESSES.get("key" if use.is_key else use.need.kind, ()):
+    for kind in _GUESSES.get("key" if use.is_key or use.need.is_key else use.need.kind, ()):
         if cells and all(re.fullmatch(_CLEAN[kind], cell) for cell in cells):
             mark = request.spelling.decimal or MARKS.shown_by(cells)
             return _Guess(kind, marks) if kind != "DOUBLE" or mark == "." else None

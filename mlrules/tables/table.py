@@ -14,7 +14,7 @@ from mlrules.language.inputs import plain_cell
 from mlrules.language.needs import Need
 from mlrules.tables.cells import keywords_of, read_as_given, read_cells, read_key
 from mlrules.tables.database import connect, one_row, reporting, unique_name
-from mlrules.tables.keywords import is_typo
+from mlrules.tables.keywords import EMPTY_MARKS, is_typo
 from mlrules.tables.mixed import is_number, mixed_value
 from mlrules.tables.names import find_column, letters, predicate_name, require_column
 from mlrules.tables.raw import Request, Source, Spelling
@@ -200,8 +200,10 @@ def _read(staged: Stage, index: int, use: Use) -> Reading:
     reading = Reading(staged, staged.columns[index], f"c{index}")
     if use.need is None:
         read_as_given(reading)
+    elif use.is_key or use.need.is_key:
+        read_key(reading, use.need, () if use.is_key else EMPTY_MARKS)
     else:
-        (read_key if use.is_key else read_cells)(reading, use.need)
+        read_cells(reading, use.need)
     return reading
 
 

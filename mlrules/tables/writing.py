@@ -129,7 +129,9 @@ def _print(result: _Result) -> None:
 def _sheet_cell(cell: str, kind: str) -> str:
     if kind == "FLOAT":
         return f"{cell}::VARCHAR::DOUBLE"
-    is_known = _NUMERIC.fullmatch(kind) or kind in ("DOUBLE", "BOOLEAN", "DATE", "TIMESTAMP")
+    is_known = _NUMERIC.fullmatch(kind) or re.fullmatch(
+        "DOUBLE|BOOLEAN|DATE|TIMESTAMP|UNION.*", kind
+    )
     return cell if is_known else f"{cell}::VARCHAR"
 
 
