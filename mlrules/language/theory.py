@@ -84,6 +84,12 @@ class Theory:
 
         return to_prolog(self, case)
 
+    def to_sql(self, dialect: str = "duckdb", table: str = "data", key: str = "id") -> str:
+        """One SELECT that gives the `key` and the targets for each row of `table`."""
+        from mlrules.decisions.export import to_sql
+
+        return to_sql(self, dialect, table, key)
+
     def to_dot(self) -> str:
         """Which predicates depend on which, for Graphviz. Negative edges are marked."""
         from mlrules.engine.graph import dependencies

@@ -27,6 +27,7 @@ from mlrules.sql.expressions import (
     surely,
     union,
 )
+from mlrules.sql.fallback import is_alone, referred
 from mlrules.sql.paths import Path, Test, any_of, closed, doubts_of, first_of, first_row, resolved
 from mlrules.sql.values import Scalar, double
 
@@ -85,10 +86,10 @@ def is_at(index: Sql, number: int) -> Sql:
 
 def _is_unfit(value: Scalar) -> Sql:
     """Whether a float could differ from what Prolog gives."""
-    if value.constant is not None or value.size:
+    if value.constant is not None or (value.size and not is_alone()):
         return TRUE if value.size else FALSE
     is_large = exceeds(size(value), double(9e15)) if value.kind == "number" else FALSE
-    return or_(value.is_unknown, is_large)
+    return or_(referred(value.is_unknown), is_large)
 
 
 def every(compiler: Compiler, target: Target) -> Selection:

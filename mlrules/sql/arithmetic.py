@@ -3,10 +3,12 @@
 Each result carries a bound on its error, and two numbers that are closer than that count as equal.
 Where both are multiples of a step that is wider than the error, as sums and products of amounts
 are, that is exact. Anywhere else it is a hazard: a condition under which Prolog decides the row.
+A query that stands alone trusts the tolerance instead, as long as that is narrow.
 """
 
 from collections.abc import Callable, Sequence
 from functools import reduce
+from math import inf, log10
 
 from mlrules.language.terms import Term, Value, Var, is_term
 from mlrules.sql import dates
@@ -16,15 +18,20 @@ from mlrules.sql.expressions import (
     ZERO,
     Sql,
     Unsupported,
+    and_,
+    bottom_up,
     case,
     exceeds,
     not_,
     or_,
     sql,
 )
+from mlrules.sql.fallback import is_alone
 from mlrules.sql.values import Scalar, constant, double, most_places
 
 PRECISION = 1e-13
+WIDEST = 1e-3  # of the tolerances that are trusted
+DIGITS = 30  # an exported query reads no number that is more powers of ten from 1
 COMPARISONS = {"<": "<", ">": ">", "=<": "<=", ">=": ">=", "=:=": "=", "=\\=": "<>"}
 _NEARLY = {  # of a difference and its tolerance
     "<": "({0} < -{1})",
@@ -48,6 +55,8 @@ _SMOOTH = {  # the function, the magnitude of its slope, and its domain
     "log": ("LN({0})", "(1e0 / {0})", "({0} > 0)"),
     "exp": ("EXP({0})", "EXP({0})", "(ABS({0}) < 600)"),
 }
+_IS_TAME = "(({0} = 0 OR ABS({0}) > 1e-90) AND {1} < 1e90)"
+_TAMED = "(CASE WHEN {0} THEN {1} END)"
 _ONE = constant(1)
 
 
@@ -77,12 +86,28 @@ def _is_tight(x: Scalar) -> bool:
     return x.size is None or x.size is _abs(x.sql)
 
 
+def _digits(x: Sql) -> float:
+    """Roughly, by how many powers of ten `x` can differ from 1."""
+    found: dict[Sql, float] = {}
+    for node in bottom_up([x], lambda node: () if node.template == _TAMED else node.parts):
+        if node.template == _TAMED or "EXP" in node.template:
+            found[node] = 3 * DIGITS if node.template == _TAMED else inf
+        elif node.parts:
+            is_product = node.template.startswith(("({0} *", "({0} /"))
+            found[node] = (sum if is_product else max)(found[part] for part in node.parts)
+        else:
+            found[node] = abs(log10(node.bound)) if 0 < node.bound < inf else DIGITS
+    return found[x]
+
+
 def _approximate(value: Sql, places: int | None, size: Sql | None = None) -> Scalar:
-    places = places if places is not None and places < 13 else None
+    places = places if places is not None and places < (4 if is_alone() else 13) else None
     return Scalar(value, "number", places, size or _abs(value))
 
 
 def add(x: Scalar, y: Scalar, sign: str = "+") -> Scalar:
+    if all(type(each.constant) is int and abs(each.constant) < 1e9 for each in (x, y)):
+        return constant(x.constant + y.constant if sign == "+" else x.constant - y.constant)
     value = sql(f"({{0}} {sign} {{1}})", real(x), real(y))
     return _approximate(value, most_places([x, y]), sql("({0} + {1})", size(x), size(y)))
 
@@ -131,7 +156,7 @@ class Calculation:
     def result(self, expression: Value) -> Scalar:
         """What `is` gives: the nearest float, if SQL can find it, and else an approximation."""
         x = self.evaluate(expression)
-        if x.size is not None and x.places is None:
+        if x.size is not None and x.places is None and not is_alone():
             return self.ratio(*self._fraction(expression), otherwise=x)
         return self.settled(x)
 
@@ -157,7 +182,10 @@ class Calculation:
 
     def _beware(self, x: Scalar, distance: Sql) -> None:
         """Note where the error in `x` could carry it over a boundary at this `distance`."""
-        if x.places is None:
+        if x.places is None and is_alone():
+            near = sql("({0} <= {1})", distance, _tolerance(size(x)))
+            self.hazards.append(and_(exceeds(size(x), double(WIDEST / PRECISION)), near))
+        elif x.places is None:
             near = sql("({0} <= {1} + 1e-290)", distance, _tolerance(size(x)))
             self.hazards += near, exceeds(size(x), double(1e290))
         else:
@@ -180,9 +208,17 @@ class Calculation:
             value = constant(expression)
         else:
             return self._function(expression)
+        if value.kind == "mixed" and is_alone():
+            return self._parsed(value)
         if value.kind not in ("number", "date"):
             raise Unsupported("arithmetic is done on what may be text")
         return value
+
+    def _parsed(self, x: Scalar) -> Scalar:
+        """A cell that may hold a word is a number, or else an error."""
+        is_number = sql("REGEXP_MATCHES({0}, '^-?[0-9]{{1,15}}([.][0-9]{{1,20}})?$')", x.sql)
+        self.hazards.append(not_(is_number))
+        return Scalar(case([(is_number, sql("CAST({0} AS DOUBLE)", x.sql))]), "number")
 
     def _number(self, expression: Value) -> Scalar:
         return self._of_kind("number", expression)
@@ -196,7 +232,10 @@ class Calculation:
         """The value of `expression`, which it is an error for not to be a whole number."""
         self._number(expression)
         x = self.result(expression)
-        if x.places != 0:
+        if x.size and is_alone():
+            off = sql("ABS({0} - FLOOR({0} + 0.5e0))", x.sql)
+            self.hazards.append(sql("({0} > {1})", off, _tolerance(x.size)))
+        elif x.places != 0:
             self.hazards.append(TRUE if x.size else sql("({0} <> FLOOR({0}))", real(x)))
         return self._steps(x, 0)
 
@@ -205,15 +244,14 @@ class Calculation:
             case "+" | "-" as sign, a, b:
                 return add(self._number(a), self._number(b), sign)
             case "*", a, b:
-                return multiply(self._number(a), self._number(b))
+                return self._multiply(self._number(a), self._number(b))
             case "/", a, b:
                 return self.divide(self._number(a), self._number(b))
             case "^" | "**", a, int(n) if 0 < n < 9:
-                return reduce(multiply, [self._number(a)] * n)
+                return reduce(self._multiply, [self._number(a)] * n)
             case "^" | "**", a, b:
-                return self._smooth(
-                    "exp", multiply(self._smooth("log", self._number(a)), self._number(b))
-                )
+                logarithm = self._smooth("log", self._number(a))
+                return self._smooth("exp", self._multiply(logarithm, self._number(b)))
             case "sqrt" | "log" | "exp" as name, a:
                 return self._smooth(name, self._number(a))
             case "-" | "abs" as name, a:
@@ -236,7 +274,20 @@ class Calculation:
                 return Scalar(dates.between(name.split("_")[0], start.sql, end.sql), "number", 0)
         raise Unsupported(f"SQL has no function like {expression.name}/{len(expression.args)}")
 
+    def _multiply(self, x: Scalar, y: Scalar) -> Scalar:
+        return multiply(self._tamed(x), self._tamed(y))
+
+    def _tamed(self, x: Scalar) -> Scalar:
+        """`x` where it is a safe factor, since PostgreSQL aborts at an overflow or an underflow."""
+        if not is_alone() or _digits(x.sql) <= 3 * DIGITS:
+            return x
+        is_tame = sql(_IS_TAME, real(x), size(x))
+        self.hazards.append(not_(is_tame))
+        value = sql(_TAMED, is_tame, x.sql, is_nullable=True)
+        return x._replace(sql=value, size=x.size and sql(_TAMED, is_tame, x.size, is_nullable=True))
+
     def divide(self, x: Scalar, y: Scalar) -> Scalar:
+        x, y = self._tamed(x), self._tamed(y)
         if y.constant and y.places == 0 and 10**6 % y.constant == 0:
             return multiply(x, constant(1 / y.constant))
         divisor = real(y) if y.constant else sql("NULLIF({0}, 0)", real(y))

@@ -19,6 +19,7 @@ from mlrules.sql.expressions import (
     or_,
     sql,
 )
+from mlrules.sql.fallback import referred
 from mlrules.sql.paths import Join, Test, exists, select
 from mlrules.sql.values import Kind, Scalar, comparable, constant, most_places, same
 
@@ -77,7 +78,7 @@ class Catalog:
             other = Join(self.rows, alias, match, FALSE, False)
             value = value._replace(sql=select([other], "MAX({0})", value.sql))
         if bit is None:
-            return value, Test(known(value), hazard=value.is_unknown)
+            return value, Test(known(value), hazard=referred(value.is_unknown))
         return value, Test(known(value), case([(value.is_unknown, sql(str(bit)))], ZERO))
 
     def join(

@@ -1,6 +1,7 @@
 """Goals to paths: the rules are run once, on the columns of a row in place of its cells."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from mlrules.language.terms import Term, Value, Var, conjuncts, indicator, is_term, variables
@@ -8,7 +9,8 @@ from mlrules.sql import dates
 from mlrules.sql.aggregates import aggregate
 from mlrules.sql.arithmetic import COMPARISONS, Calculation
 from mlrules.sql.catalog import Catalog, Relation, known, of_facts
-from mlrules.sql.expressions import FALSE, Sql, Unsupported, and_, or_, sql
+from mlrules.sql.expressions import FALSE, Sql, Unsupported, and_, not_, or_, sql
+from mlrules.sql.fallback import is_alone, referred
 from mlrules.sql.paths import (
     Bindings,
     Path,
@@ -194,13 +196,14 @@ class Compiler:
             scope, goals = _Scope((head,), is_counting), conjuncts(body)
             found = self._unify(zip(getattr(head, "args", ()), args, strict=True), Path((), {}))
             guards = uncut
-            while "!" in goals:
-                guard, goals = goals[: goals.index("!")], goals[goals.index("!") + 1 :]
-                found = self._all(guard, found, scope.before(*goals))
-                if guards is uncut:
-                    uncut += (negated(any_of(found))._replace(hazard=FALSE),)
-                found = committed(found, variables([head, body, *args]))
-            paths += _telling(path.after(guards) for path in self._all(goals, found, scope))
+            with _blaming(head):
+                while "!" in goals:
+                    guard, goals = goals[: goals.index("!")], goals[goals.index("!") + 1 :]
+                    found = self._all(guard, found, scope.before(*goals))
+                    if guards is uncut:
+                        uncut += (negated(any_of(found))._replace(hazard=FALSE),)
+                    found = committed(found, variables([head, body, *args]))
+                paths += _telling(path.after(guards) for path in self._all(goals, found, scope))
         return paths
 
     def _relation(self, name: str, arity: int) -> Relation | None:
@@ -257,7 +260,7 @@ class Compiler:
                 return [Path((any_of(paths),), bindings)]
             case Term("is", (result, expression)):
                 value, inputs = calculation.result(expression), _inputs(expression, bindings)
-                test = Test(known(*inputs), hazard=or_(*calculation.hazards))
+                test = Test(known(*inputs), hazard=_met(calculation, inputs))
                 value = value._replace(is_narrowed=any(each.is_narrowed for each in inputs))
                 return self._unify([(result, value)], Path((test,), bindings))
             case Term(name, (start, other, result)) if name in _DATE_FUNCTIONS:
@@ -283,7 +286,7 @@ class Compiler:
                 return [Path((_wary(test, inputs),), bindings)]
             case _:
                 raise Unsupported("SQL has nothing like {}/{}".format(*indicator(goal)))
-        return [Path((_wary(Test(holds, hazard=or_(*calculation.hazards)), inputs),), bindings)]
+        return [Path((_wary(Test(holds, hazard=_met(calculation, inputs)), inputs),), bindings)]
 
     def _unify(self, pairs: Iterable[tuple[Value, Value]], path: Path) -> list[Path]:
         steps, bindings = list(path.steps), dict(path.bindings)
@@ -295,7 +298,7 @@ class Compiler:
             if _is_pattern(right):
                 if (day := self._bound(left, bindings)).kind != "date":
                     raise Unsupported("what may be no date is matched with one")
-                steps.append(Test(known(day), hazard=day.is_unknown))
+                steps.append(Test(known(day), hazard=referred(day.is_unknown)))
                 parts = (
                     Scalar(dates.part(p, day.sql), "number", 0) for p in ("YEAR", "MONTH", "DAY")
                 )
@@ -312,7 +315,7 @@ class Compiler:
 
     def _equal(self, x: Scalar, y: Scalar) -> Test:
         if x.sql is y.sql:
-            return Test(known(x), hazard=x.is_unknown)
+            return Test(known(x), hazard=referred(x.is_unknown))
         if x.kind == y.kind == "number":
             calculation = self._calculation({})
             holds = calculation.compare("=:=", x, y)
@@ -342,9 +345,24 @@ class Compiler:
         return value
 
 
+@contextmanager
+def _blaming(head: Value) -> Iterator[None]:
+    try:
+        yield
+    except Unsupported as error:
+        error.head = error.head or head
+        raise
+
+
+def _met(calculation: Calculation, inputs: Iterable[Scalar]) -> Sql:
+    """The hazards of `calculation`. Prolog meets none if it lacks an input."""
+    gaps = (value.is_unknown for value in inputs if is_alone() and not value.is_narrowed)
+    return and_(or_(*calculation.hazards), not_(or_(*gaps)))
+
+
 def _wary(test: Test, inputs: Iterable[Scalar]) -> Test:
     unknowns: list[Sql] = [value.is_unknown for value in inputs if value.is_narrowed]
-    return test._replace(hazard=or_(test.hazard, *unknowns))
+    return test._replace(hazard=or_(test.hazard, *map(referred, unknowns)))
 
 
 def _telling(paths: Iterable[Path]) -> list[Path]:

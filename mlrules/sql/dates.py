@@ -3,7 +3,7 @@
 from mlrules.sql.expressions import Sql, case, not_, sql
 
 UNITS = {"days": 1, "weeks": 7, "months": 1, "years": 12}
-_FURTHEST = 100_000
+_FURTHEST = {"days": 100_000, "weeks": 15_000, "months": 3600, "years": 300}
 
 
 def part(name: str, day: Sql) -> Sql:
@@ -12,7 +12,7 @@ def part(name: str, day: Sql) -> Sql:
 
 def later(day: Sql, count: Sql, unit: str) -> tuple[Sql, Sql]:
     """The date `count` units after `day`, and whether that is too far to compute."""
-    is_far = sql(f"(ABS({{0}}) > {_FURTHEST})", count)
+    is_far = sql(f"(ABS({{0}}) > {_FURTHEST[unit]})", count)
     steps = sql(f"(CAST({{0}} AS INT) * {UNITS[unit]})", case([(not_(is_far), count)]))
     if unit in ("days", "weeks"):
         return sql("({0} + {1})", day, steps), is_far

@@ -15,6 +15,8 @@ _Node = TypeVar("_Node")
 class Unsupported(Error):
     """The rules use something that SQL cannot express, so Prolog must run them."""
 
+    head: object = None  # of the innermost clause at fault
+
 
 class Sql:
     """`template` with `{0}`, `{1}`... for its `parts`. `free` are the aliases of the enclosing
@@ -134,7 +136,8 @@ def case(branches: Iterable[tuple[Sql, Sql]], default: Sql = NULL) -> Sql:
     whens = " ".join(f"WHEN {{{i}}} THEN {{{i + 1}}}" for i in range(0, len(parts), 2))
     if default is not NULL:
         whens, parts = f"{whens} ELSE {{{len(parts)}}}", [*parts, default]
-    is_nullable, bound = any(each.gaps for each in results), max(each.bound for each in results)
+    is_nullable = any(each.gaps for each in results)
+    bound = max(each.bound for each in results if each is not NULL)
     return sql(f"CASE {whens} END", *parts, is_nullable=is_nullable, bound=bound)
 
 
@@ -151,9 +154,9 @@ def union(masks: Iterable[Sql]) -> Sql:
     return folded("|", [mask for mask in dict.fromkeys(masks) if mask is not ZERO])
 
 
-def query(columns: Mapping[str, Sql], source: str, rest: str = "") -> str:
+def query(columns: Mapping[str, Sql], source: str, rest: str = "", stem: str = "_step") -> str:
     """Select `columns` from `source`, whose row they call `r`. A part that is used more than once
-    is computed once, as a column of an earlier step.
+    is computed once, as a column of an earlier step: `_2_5` is the fifth of step 2.
     """
     order = bottom_up(columns.values(), lambda node: node.parts)
     uses = Counter(columns.values())
@@ -163,21 +166,23 @@ def query(columns: Mapping[str, Sql], source: str, rest: str = "") -> str:
     text: dict[Sql, str] = {}
     needs: dict[Sql, int] = {}  # how many steps must come before it
     steps: list[list[str]] = []
-    for number, node in enumerate(order):
+    for node in order:
         parts = [text[part] for part in node.parts]
         if sum(map(len, parts)) > _MAX_CHARACTERS:
             raise Unsupported("the rules are too large for one SQL query")
         text[node] = node.template.format(*parts) if parts else node.template
         needs[node] = max((needs[part] for part in node.parts), default=0)
-        if uses[node] > 1 and not node.free and (parts or "(SELECT" in node.template):
+        if uses[node] > 1 and not node.free and parts:
             if needs[node] == len(steps):
                 steps.append([])
-            steps[needs[node]].append(f"{text[node]} AS _{number}")
-            text[node], needs[node] = f"r._{number}", needs[node] + 1
+            step = steps[needs[node]]
+            name = f"_{needs[node] + 1}_{len(step) + 1}"
+            step.append(f"{text[node]} AS {name}")
+            text[node], needs[node] = f"r.{name}", needs[node] + 1
     definitions = []
     for number, step in enumerate(steps, 1):
-        definitions.append(f"_step{number} AS (SELECT r.*, {', '.join(step)} FROM {source} AS r)")
-        source = f"_step{number}"
+        definitions.append(f"{stem}{number} AS (SELECT r.*, {', '.join(step)} FROM {source} AS r)")
+        source = f"{stem}{number}"
     selected = ", ".join(f"{text[node]} AS {name}" for name, node in columns.items())
     start = f"WITH {', '.join(definitions)} " if steps else ""
     return f"{start}SELECT {selected} FROM {source} AS r {rest}".rstrip()

@@ -26,6 +26,7 @@ from mlrules.sql.expressions import (
     surely,
     union,
 )
+from mlrules.sql.fallback import is_alone, referred
 from mlrules.sql.values import Scalar
 
 _FEW = 8  # so many alternatives are kept apart, and more become one choice
@@ -124,7 +125,7 @@ def closed(path: Path, is_wary: bool = False) -> Test:
     if joins:
         certain = exists(joins, and_(*inner))
         doubtful = or_(*strays, exists(joins, is_null(and_(*inner))))
-        hazards.append(and_(possibly(and_(*outer)), doubtful))
+        hazards.append(referred(and_(possibly(and_(*outer)), doubtful)))
         branches = [(certain, TRUE), (doubtful, UNKNOWN)]
         outer.append(case(branches[::-1] if is_wary else branches, FALSE))
     return Test(and_(*outer), union(doubts), or_(*hazards))
@@ -139,7 +140,17 @@ def any_of(paths: Iterable[Path]) -> Test:
     if len(tests) == 1:
         return tests[0]
     found = Test(or_(*(t.holds for t in tests)), union(map(doubts_of, tests)))
-    return Test(found.holds, doubts_of(found), or_(*(t.hazard for t in tests)))
+    return Test(found.holds, doubts_of(found), _hazard_of_any(tests))
+
+
+def _hazard_of_any(tests: Sequence[Test]) -> Sql:
+    """Nothing is tried after a success. That takes time to tell, which a fallback can spare."""
+    if not is_alone():
+        return or_(*(test.hazard for test in tests))
+    steps = [step for test in tests for step in ((test.hazard, TRUE), (test.holds, FALSE))]
+    while steps and (steps[-1][1] is FALSE or steps[-1][0] is FALSE):
+        steps.pop()
+    return case(steps, FALSE)
 
 
 def negated(test: Test) -> Test:

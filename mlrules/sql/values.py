@@ -11,11 +11,12 @@ from mlrules.sql.expressions import FALSE, TRUE, UNKNOWN, Sql, Unsupported, case
 from mlrules.tables.mixed import mixed_value
 from mlrules.tables.sql import literal
 
-Kind = Literal["number", "date", "text", "mixed"]
+Kind = Literal["number", "date", "text", "mixed", "key"]
 
 
 class Scalar(NamedTuple):
-    """A value that is NULL where it is unknown. `mixed` is text in which `12` is the number.
+    """A value that is NULL where it is unknown. `mixed` is text in which `12` is the number,
+    and a `key` is of whatever type its table has.
 
     A number is a multiple of 10 ** -`places`, if that is known. With a `size` it is approximate: it
     errs by a tiny share of that. `is_narrowed` says that where it is NULL, Prolog may yet know
@@ -59,10 +60,17 @@ def _signed(text: str) -> Sql:
     return sql(f"({text})" if text[0] == "-" else text, bound=abs(float(text)))
 
 
+def spelt(value: Scalar) -> Scalar:
+    """`value`, with a key as its text."""
+    return Scalar(sql("CAST({0} AS TEXT)", value.sql), "mixed") if value.kind == "key" else value
+
+
 def comparable(left: Scalar, right: Scalar) -> tuple[Sql, Sql] | None:
     """Expressions that are equal where the two values are, or None if they never are."""
     if left.kind == right.kind:
         return left.sql, right.sql
+    if "key" in (left.kind, right.kind):
+        return comparable(spelt(left), spelt(right))
     if right.kind == "mixed":
         pair = comparable(right, left)
         return pair and (pair[1], pair[0])
