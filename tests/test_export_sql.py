@@ -66,6 +66,7 @@ def test_options_of_the_other_format(options):
             {},
             r"rule odd \(line 1\): .* no function like sin/1",
         ),
+        ("ok(R) if home(_, R).", {}, "the column home is searched"),
         ("ok(R) if part(R, _, _).", {}, "nothing supplies part/3"),
         (
             "@import p(a, b). ok(R) if p(R, X), not (p(R, Y), Y > X).",

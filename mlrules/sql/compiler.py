@@ -79,7 +79,10 @@ class Compiler:
         name, arity = indicator(goal)
         args: Sequence[Value] = getattr(goal, "args", ())
         if name in self._catalog.columns and arity == 2:
-            value, test = self._catalog.cell(name, self._bound(args[0], bindings))
+            if isinstance(row := _term(args[0], bindings), Var):
+                hint = f"if it is a table of its own, declare it with @import {name}(...)"
+                raise Unsupported(f"the column {name} is searched for its rows", hint)
+            value, test = self._catalog.cell(name, row)
             return self._unify([(args[1], value)], Path((test,), bindings))
         if relation := self._relation(name, arity):
             return self._join(relation, args, bindings)

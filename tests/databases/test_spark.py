@@ -10,7 +10,9 @@ from exported_sql import Checks
 spark = pytest.importorskip(
     "pyspark.sql", reason="pyspark is missing: install the extra `databases`"
 )
+WHOLE_STAGE = "spark.sql.codegen.wholeStage"
 SETTINGS = {
+    "spark.driver.memory": "2g",
     "spark.driver.host": "127.0.0.1",
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.ui.enabled": "false",
@@ -47,3 +49,11 @@ def database(tmp_path_factory):
 
 class TestSpark(Checks):
     dialect, seeds = "spark", range(1, 9)
+
+    def test_random_policies(self):
+        """Their dozens of subqueries make one Java method that is too large to compile."""
+        self.database.session.conf.set(WHOLE_STAGE, "false")
+        try:
+            super().test_random_policies()
+        finally:
+            self.database.session.conf.unset(WHOLE_STAGE)
