@@ -60,7 +60,7 @@ column_code(Column, Item) :-
     renamed('$cell', Asked, [], Head),
     (   Item = dynamic(Head)
     ;   builtins:builtin(Asked, pure),        % a column called `length`, and the length of a list
-        Item = (Head :- is_list(Row), !, builtins:Asked)
+        Item = (Head :- ( is_list(Row) ; is_list(Wanted) ), !, builtins:Asked)
     ;   Item = (Head :- (   var(Row), '$any row'(Lacking), \+ Other
                         ->  system:throw(error(empty_cell(Column), _))
                         ;   Found

@@ -2,6 +2,7 @@
           [ exact_is/2,                 % ?Value, +Expression
             exact_compare/3,            % +Operator, +Left, +Right
             whole_numbers/2,            % +Term0, -Term
+            constant/1,                 % @Term
             constants_evaluated/2,      % +Expression0, -Expression
             impure/1,                   % +Function
             decimal/2                   % +Float, -Rational
@@ -55,8 +56,7 @@ whole_number(Float, Integer) :-
 %   Expression has the values of the constants, such as `pi`, that are written in Expression0.
 
 constants_evaluated(Expression0, Expression) :-
-    (   atom(Expression0),
-        memberchk(Expression0, [pi, e, inf, nan, epsilon])
+    (   constant(Expression0)
     ->  Expression is Expression0
     ;   compound(Expression0),
         current_arithmetic_function(Expression0)
@@ -65,6 +65,12 @@ constants_evaluated(Expression0, Expression) :-
         Expression =.. [Name|Arguments]
     ;   Expression = Expression0
     ).
+
+%!  constant(@Term) is semidet.
+
+constant(Term) :-
+    atom(Term),
+    memberchk(Term, [pi, e, inf, nan, epsilon]).
 
 %!  exact_compare(+Operator, +Left, +Right) is semidet.
 %

@@ -4,6 +4,7 @@
           ]).
 :- use_module(builtins, [builtin/2, replacement/2]).
 :- use_module(cells, [empty_cell/2]).
+:- use_module(exact, [constant/1]).
 :- use_module(goals).
 :- use_module(prelude, [each_key/3, guarded_catch/3, same_value/2]).
 :- use_module(program, [ensure/2, group/3, opaque/2]).
@@ -15,6 +16,7 @@
 :- use_module(variables, [others/3, shared/3]).
 :- use_module(library(apply), [foldl/4, maplist/2, maplist/4]).
 :- use_module(library(lists), [member/2]).
+:- use_module(library(occurs), [contains_var/2, sub_term/2]).
 :- use_module(library(ordsets), [ord_add_element/3, ord_union/3]).
 
 /** <module> Solving with empty cells, in Kleene's three-valued logic
@@ -294,7 +296,7 @@ leaf(_, Goal, Env, Doubts) :-
 column(Theory, Goal, Doubts) :-
     Goal =.. [Column, Row, Wanted],
     Found =.. [Column, Row, Value],
-    (   is_list(Row),
+    (   ( is_list(Row) ; is_list(Wanted) ),
         builtin(Goal, pure)
     ->  builtins:Goal,
         Doubts = []
@@ -329,12 +331,25 @@ cell(Fact, cell(Column, Row)) :-
 native(Goal, Env, Doubts) :-
     Theory = Env.theory,
     running(Theory, Env.where, Context),
-    code(Context, Goal, Code),
+    (   stray_constant(Goal, Env, Word)
+    ->  Code = runtime:at(Env.where, Goal, exact:exact_is(_, Word))
+    ;   code(Context, Goal, Code)
+    ),
     (   Env.wary == true
     ->  guarded_catch(( Theory:Code, Doubts = [] ), _, unknown(Goal, [cell([], [])], Doubts))
     ;   Theory:Code,
         Doubts = []
     ).
+
+%   Goal has its values by now. A Word such as `e` is a number only if the clause itself wrote it.
+
+stray_constant(Goal, Env, Word) :-
+    Theory = Env.theory,
+    goal_kind(Theory, Goal, arithmetic),
+    sub_term(Word, Goal),
+    constant(Word),
+    Theory:'$rule'(_, Body, Env.where, _),
+    \+ contains_var(Word, Body).
 
 %   An aggregate, or another built-in that takes goals, is unknown if any of their solutions is,
 %   or if it would collect an unknown value.

@@ -1,12 +1,11 @@
 :- module(policy,
-          [ open_policy/4,              % +Theory, +Targets, -Columns, -Relations
+          [ open_policy/5,              % +Theory, +Targets, +Needed, -Columns, -Relations
             decide/5,                   % +Theory, +Key, +Facts, +Holes, -Reply
             spared/1,                   % +Ball
             three_valued/5,             % +Mode, +Theory, +Goal, ?Value, -Outcome
             expected/5                  % +Case, +Mode, +Goal, +Theory, -Outcome
           ]).
-:- use_module(dependencies, [calls/3]).
-:- use_module(goals, [extended/3, goal_kind/3]).
+:- use_module(goals, [extended/3]).
 :- use_module(kleene, [possible/4]).
 :- use_module(program, [ensure/2, prepare/3]).
 :- use_module(proof, [fired//2]).
@@ -23,19 +22,15 @@ unknown(Cells). Compiled code is tried first, and kleene.pl only once a cell tur
 or there is an error. It does not prove again a condition that holds, so it may avoid that error.
 */
 
-%!  open_policy(+Theory, +Targets, -Columns, -Relations) is det.
+%!  open_policy(+Theory, +Targets, +Needed, -Columns, -Relations) is det.
 %
 %   Targets are pairs Mode-Name/Arity, or `unwritten` for one that has no clauses yet.
 %   Relations are the operational predicates. Columns are the names of those that a record is
-%   expected to give where there is no `@input`: the declared ones with two arguments or, if none
-%   is declared, those that nothing defines.
+%   expected to give where there is no `@input`: the declared ones with two arguments, and Needed.
 
-open_policy(Theory, Targets, Columns, Relations) :-
-    (   member(Declaration, [input(_), operational(_/_)]),
-        declared(Theory, Declaration)
-    ->  true
-    ;   forall(undefined_column(Theory, Name), declare(Theory, in_case(Name/2)))
-    ),
+open_policy(Theory, Targets, Needed, Columns, Relations) :-
+    forall(( member(Name, Needed), functor(Head, Name, 2), \+ defined(Theory, Head, _) ),
+           declare(Theory, in_case(Name/2))),
     findall(Name, column(Theory, Name), Columns),
     findall(Name/Arity,
             ( defined(Theory, Head, _), varies(Theory, Head), functor(Head, Name, Arity) ),
@@ -49,13 +44,6 @@ column(Theory, Name) :-
     declared(Theory, Declaration),
     functor(Head, Name, 2),
     defined(Theory, Head, facts).
-
-undefined_column(Theory, Name) :-
-    defined(Theory, Head, rules),
-    functor(Head, Caller, Arity),
-    calls(Theory, Caller/Arity, Goal),
-    goal_kind(Theory, Goal, foreign),
-    functor(Goal, Name, 2).
 
 %   question(Key, Mode, Goal, Value, Record, Code): Code proves Goal and binds its Record.
 

@@ -30,9 +30,9 @@ request(decide(Key, Facts, Holes), Theory, Reply) :-
     policy:decide(Theory, Key, Facts, Holes, Reply).
 request(rows(Rows), Theory, Reply) :-
     rows:answer_rows(Theory, Rows, Reply).
-request(policy(Targets), Theory, [Columns, Relations]) :-
+request(policy(Targets, Needed), Theory, [Columns, Relations]) :-
     load_service(policy),
-    policy:open_policy(Theory, Targets, Columns, Relations).
+    policy:open_policy(Theory, Targets, Needed, Columns, Relations).
 request(prepare, Theory, []) :-
     prepare(Theory, [], plain).
 request(load(Items), Theory, []) :-

@@ -53,6 +53,7 @@ cell(scope(_, Key, _, Cells), Goal, Value, Cell) :-
     compound(Goal),
     Goal =.. [Column, Row, Value],
     Row == Key,
+    \+ is_list(Value),
     memberchk(Column-Cell, Cells).
 
 %   compiled(+Theory, +Cells, @Goal): Goal's predicate has its version for rows, made now if need be.

@@ -16,7 +16,7 @@
 :- use_module(translate, [code/3, renamed/4, running/3]).
 :- use_module(wire, [described/3]).
 :- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [list_to_set/2, member/2, nth1/3]).
+:- use_module(library(lists), [last/2, list_to_set/2, member/2, nth1/3]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- set_prolog_flag(optimise, true).
@@ -71,7 +71,9 @@ read_in_place(Theory, Column, Number) :-
     renamed('$cell', Cell, [], Compiled),
     Look = (b_getval(row, Row), arg(Place, Row, Found)),
     assertz(Theory:(Cell :- Look, nonvar(Found), arg(1, Row, Key), Value = Found)),
-    retractall(Theory:Compiled),
+    findall(Clause, clause(Theory:Compiled, _, Clause), Clauses),
+    last(Clauses, Stored),                  % any other is for the built-in of this name
+    erase(Stored),
     Empty = system:throw(error(empty_cell(Column), _)),
     optimised(Theory:(Compiled :- Look, ( var(Found) -> Empty ; Value = Found ))).
 

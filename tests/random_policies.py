@@ -161,6 +161,9 @@ class Writer:
         if value == "computed":
             expression, value = self.number(goals), "Out"
             goals.append(f"Out is {expression}")
+        elif value == "joined":
+            value, price = "Out", self.fresh()
+            goals.append(f"item(R, _, {price}, _), ({price} > 1 -> Out = high ; Out = low)")
         elif value in ("job", "born", "x"):
             value = self.lookup(goals, value)
         return f"{head}(R{'' if value is None else f', {value}'}) :- {', '.join(goals)}."
@@ -174,8 +177,8 @@ class Writer:
         rules += self.rules("q")
         self.tests += ["q(R)", "level(R, 1)"]
         rules += self.rules("ok") + self.rules("value", ["computed", "job", "born", "x", "none"])
-        rules += self.rules("band", ["low", "high", 7, "computed"])
-        rules += self.rules("flag", ["one", "two", "three"])
+        rules += self.rules("band", ["low", "high", 7, "computed", *["joined"] * self.joins])
+        rules += self.rules("flag", ["one", "two", "three", *["joined"] * self.joins])
         return HEADER + "\n".join(rules)
 
 

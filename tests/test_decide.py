@@ -154,7 +154,7 @@ def test_an_empty_table(decide):
     [
         ("p(A) if incme(A, 1).", "no column incme\nhint: did you mean income"),
         ("p(A) if owns(A, _, _).", "nothing supplies owns/3"),
-        ("p(A) if vip(A).", r"read a column as vip\(Row, Value\)"),
+        ("p(A) if vip(A).", r"read the column as vip\(Row, Value\)"),
         ("p(A) if income(A, 1).  income(A, I) if vip(A, I).", "but rules define income/2"),
     ],
 )
@@ -223,3 +223,83 @@ def test_a_sheet_has_numbers_beside_words_and_no_formula(command, applicants, tm
 def test_the_command_will_not_overwrite_its_table(command, applicants):
     done = command("loan.rules", "people.csv", "-o", "people.csv")
     assert (done.returncode, applicants.read_text()) == (2, APPLICANTS)
+
+
+def test_a_large_file_that_needs_respelling_keeps_keys_with_their_rows(tmp_path):
+    lines = (f"{n};{n},50;{'x' * 50}\n" for n in range(200_000))
+    (tmp_path / "big.csv").write_text("id;amount;pad\n" + "".join(lines))
+    theory = ml.parse("@target v/2.  v(R, X) if amount(R, A), X is A - 0.5.")
+    frame = ml.decide(theory, tmp_path / "big.csv").to_pandas()
+    assert frame["id"].tolist() == frame["v"].tolist() == list(range(200_000))
+
+
+def test_many_distinct_texts_are_written(decide):
+    names = [f"n{n}" if n % 100 else None for n in range(3000)]
+    decisions = decide("@target v/2.  v(R, X) if who(R, X).", {"who": names})
+    assert decisions.to_arrow()["v"].to_pylist() == names
+
+
+def test_the_first_solution_is_that_of_the_first_related_row(decide):
+    text = """@target v/2, all vs/2.  @import p(owner, amount).
+        v(R, C) if p(R, A), (A > 6 -> C = high ; C = low).  vs(R, C) if v(R, C)."""
+    decisions = decide(text, {"id": [1]}, tables={"p": {"owner": [1, 1], "amount": [5, 7]}})
+    assert (decisions["v"], decisions["vs"]) == (["low"], [["low", "high"]])
+
+
+@pytest.mark.parametrize(
+    ("rules", "table", "expected"),
+    [
+        ("p(R) if not bad(R, yes).", {"bad": [True, False]}, [False, True]),
+        ("p(R) if not bad(R, yes).", {"bad": ["Y", "FALSE", "无"]}, [False, True, None]),
+        ("p(R) if not state(R, bad).", {"state": ["#REF!", " Bad", "n/a"]}, [None, False, None]),
+        ("@input job: text.  p(R) if job(R, cook).", {"job": ["COOK", "x"]}, [True, False]),
+        ("p(R) if x(R, 0.00001).  p(R) if x(R, foo).", {"x": [0.00001, "bar"]}, [True, False]),
+        ("p(R) if x(R, X), abs(X) > 9007199254740992.", {"x": [2**53 + 1, 1]}, [True, False]),
+        ("p(R) if last(R, 1).", {"last": [1, 2]}, [True, False]),
+        (
+            "@input a: one_of([us, de]), b: text.  p(R) if a(R, A), b(R, B), A = B.",
+            {"a": ["US", "de"], "b": ["US", "us"]},
+            [True, False],
+        ),
+    ],
+)
+def test_tables_and_records_are_read_alike(decide, rules, table, expected):
+    assert decide(f"@target p/1.  {rules}", table).to_list() == expected
+    with ml.Policy(ml.parse(f"@target p/1.  {rules}")) as policy:
+        records = (dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True))
+        assert [policy.decide(each).to_dict()["values"]["p"] for each in records] == expected
+
+
+@pytest.mark.parametrize(
+    ("condition", "table"),
+    [
+        ("member(R, yes)", {"member": ["yes", "no"]}),
+        ("a(R, A), b(R, B), A = B", {"a": ["2024-01-01"] * 2, "b": ["2024-01-01", "tbd"]}),
+        ("a(R, A), b(R, B), A < B", {"a": ["13.01.2024"] * 2, "b": ["14.01.2024", "01.01.2024"]}),
+    ],
+)
+def test_columns_that_the_rules_say_little_about(decide, condition, table):
+    assert decide(f"@target p/1.  p(R) if {condition}.", table).to_list() == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ({"claim": [7]}, "customer in the table refers to rows, but the table has no id"),
+        ({"id": ["007"]}, "row 1: customer is 7, but the key is 007"),
+    ],
+)
+def test_references_that_would_quietly_miss(decide, table, message):
+    with pytest.raises(ml.InputError, match=message):
+        decide(ORDERS, table, tables={"order": {"customer": [7], "amount": [1]}})
+
+
+def test_an_endless_rule_that_no_decision_needs_costs_only_the_counts():
+    theory = ml.parse("@target p/1.  p(R) if x(R, 1).  p(R) if between(1, inf, Y), Y < 0, x(R, 2).")
+    summary = ml.decide(theory, {"x": [1] * 4}, timeout=0.1).summary
+    assert (summary.decisions, summary.rules) == ({"p": {"true": 4}}, {})
+
+
+def test_a_column_and_the_built_in_of_its_name_in_one_rule():
+    theory = ml.parse("@target p/1.  @input member: text.  p(R) if member(R, M), member(M, [x]).")
+    assert ml.decide(theory, {"member": ["x", "y", None]}).to_list() == [True, False, None]

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlrules.decisions.by_sql import Rows, rows_of
-from mlrules.decisions.dataset import Dataset
+from mlrules.decisions.dataset import Dataset, Rows, rows_of
 from mlrules.decisions.jobs import Decided, Job, Limits
 from mlrules.engine import wire
 from mlrules.engine.imports import table_requests
@@ -18,7 +17,7 @@ from mlrules.language.targets import ROW, VALUE, Target
 from mlrules.language.terms import Term, Value
 from mlrules.language.theory import Theory
 from mlrules.sql.answers import Question, Tree, subtrees
-from mlrules.tables.mixed import is_number
+from mlrules.tables.mixed import is_date, is_number
 from mlrules.tables.table import Field
 
 _FETCHED = 100_000
@@ -124,7 +123,12 @@ def _term(field: Field) -> str:
             is_whole = f"{cell} = floor({cell}) AND abs({cell}) < {2**53}"
             return f"if({is_whole}, {cell}::BIGINT::VARCHAR, {cell}::VARCHAR)"
         case "date":
-            return f"'date(' || year({cell}) || ',' || month({cell}) || ',' || day({cell}) || ')'"
+            return _date_term(cell)
         case "mixed":
-            return f"if({is_number(cell)}, {cell}, {text})"
+            day = _date_term(f"{cell}::DATE")
+            return f"if({is_number(cell)}, {cell}, if({is_date(cell)}, {day}, {text}))"
     return text
+
+
+def _date_term(day: str) -> str:
+    return f"'date(' || year({day}) || ',' || month({day}) || ',' || day({day}) || ')'"

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mlrules.decisions.dataset import Rows, rows_of
 from mlrules.decisions.outcomes import Outcomes, Unknown
 from mlrules.language.targets import Target
 from mlrules.language.terms import Term, Value
@@ -31,10 +32,10 @@ from mlrules.sql.expressions import (
 )
 from mlrules.sql.paths import Test
 from mlrules.sql.values import Scalar
+from mlrules.tables.database import interruption
 from mlrules.tables.mixed import mixed_value
 from mlrules.tables.table import Table
 
-Rows = NDArray[np.int64]
 _POSITION = sql("r.position")
 _UNKNOWN = -1
 _ROWS_PER_TIMEOUT = 100_000
@@ -135,6 +136,8 @@ class SqlRoute:
         try:
             source = rows_of(self._table, rows)
             return database.execute(f"WITH _rows AS ({source}) FROM ({text})").fetchnumpy()
+        except RuntimeError as error:
+            raise interruption(error) from None
         finally:
             deadline.cancel()
 
@@ -152,15 +155,6 @@ class SqlRoute:
                 labels = [[], *([n + 1] for n in range(max(answers.leaves([tree]), default=0)))]
                 return _Output(index, labels, Test(FALSE, hazard=hazard))
         return _of_selection(answers.labels(self._compiler, question))
-
-
-def rows_of(table: Table, rows: Rows) -> str:
-    """A query for the rows at these positions, which are in order."""
-    text = f"FROM {table.relation} WHERE position >= {rows[0]} AND position <= {rows[-1]}"
-    if len(rows) == rows[-1] - rows[0] + 1:
-        return text
-    table.database.register("wanted", {"position": rows})
-    return f"{text} AND position IN (FROM wanted)"
 
 
 def _of_choice(choice: Choice) -> _Output:

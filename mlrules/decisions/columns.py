@@ -15,52 +15,58 @@ from mlrules.language.terms import Value
 from mlrules.tables.sql import identifier, literal, number_text
 from mlrules.tables.table import Table
 
+_TEXTS = literal('["VARCHAR"]')
+_FEW = 1000  # values that a query may list
+
 Style = Literal["words", "sheet", "typed"]
 """In `words` all is text, in a `sheet` numbers and dates are not, and `typed` has NULLs."""
 
 
-def cell_text(value: Value) -> str:
+def outcome_text(value: Value) -> str:
     if isinstance(value, Unknown | Failed):
         return "unknown" if isinstance(value, Unknown) else "error"
+    if isinstance(value, str):
+        return value
     if isinstance(day := python_value(value), date):
         return day.isoformat()
-    return value if isinstance(value, str) else term_text(value)
+    return term_text(value)
 
 
 def result_query(
     table: Table, columns: Mapping[str, Outcomes], shown: NDArray[np.bool_] | None, style: Style
 ) -> str:
     """The rows of `table` that are `shown`, in order."""
-    arrays: dict[str, Any] = {} if shown is None else {"shown": shown}
-    selected = []
-    for n, (header, outcomes) in enumerate(columns.items()):
-        arrays[f"code{n}"] = outcomes.codes
-        if not outcomes.codes.all():
-            arrays[f"number{n}"] = outcomes.numbers
-        selected.append(
-            f"{_cell(outcomes, f'code{n}', f'number{n}', style)} AS {identifier(header)}"
-        )
-    table.database.register("outcomes", arrays)
+    arrays: dict[str, Any] = {"place": np.arange(table.size, dtype=np.uint32)}
+    selected = [
+        f"{_cell(outcomes, f'o{n}', arrays, style)} AS {identifier(header)}"
+        for n, (header, outcomes) in enumerate(columns.items())
+    ]
+    table.database.register("outcomes", arrays if shown is None else arrays | {"shown": shown})
     fields = {field.header: field.sql for field in (*table.kept, table.key)}
     headers = dict.fromkeys([table.key.header, *fields])
     own = [f"{fields[header]} AS {identifier(header)}" for header in headers]
+    is_shown = "true" if shown is None else "shown"
     return f"""SELECT {", ".join(own + selected)} FROM {table.relation} POSITIONAL JOIN outcomes
-        {"" if shown is None else "WHERE shown"}"""
+        WHERE if(position = place, {is_shown}, error('its rows are out of order'))"""
 
 
-def _cell(outcomes: Outcomes, code: str, number: str, style: Style) -> str:
+def _cell(outcomes: Outcomes, name: str, arrays: dict[str, Any], style: Style) -> str:
+    """SQL for the column, over the `arrays` that this adds."""
     occurring = [value for value, _ in outcomes.counts()]
-    known = [python_value(v) for v in occurring if not isinstance(v, Unknown | Failed)]
-    kinds, values = set(map(type, known)), outcomes.values[1:]
-
-    def listed(items: list[Any], kind: str) -> str:
-        return f"from_json({literal(json.dumps(items))}, '[{kind}]')[{code}]"
-
-    def texts(is_wanted: Any = lambda _: True) -> str:
-        return listed([cell_text(v) if is_wanted(v) else None for v in values], '"VARCHAR"')
-
-    is_typed = style == "typed" or (style == "sheet" and len(known) == len(occurring))
-    text = texts(lambda v: not isinstance(v, Unknown | Failed)) if style == "typed" else texts()
+    kinds = {type(python_value(value)) for value in occurring}
+    is_typed = style == "typed" or (style == "sheet" and not kinds & {Unknown, Failed})
+    kinds -= {Unknown, Failed}
+    spell = outcome_text if style != "typed" else _list_text if kinds == {list} else _known_text
+    texts = [None, *map(spell, outcomes.values[1:])]
+    code, number, text = f"{name}_code", f"{name}_number", f"{name}_text"
+    arrays[code] = outcomes.codes
+    if len(texts) > _FEW:
+        arrays[text] = np.array(texts, object)[outcomes.codes]
+        text += "::VARCHAR"
+    else:
+        text = f"from_json({literal(json.dumps(texts))}, {_TEXTS})[{code} + 1]"
+    if type(None) in kinds:
+        arrays[number] = outcomes.numbers
     if is_typed and kinds == {type(None)}:
         is_whole = (outcomes.numbers == np.floor(outcomes.numbers)).all()
         return f"if({code} = 0, {number}, NULL){'::BIGINT' if is_whole else ''}"
@@ -69,11 +75,18 @@ def _cell(outcomes: Outcomes, code: str, number: str, style: Style) -> str:
     if style == "typed" and kinds == {bool}:
         return f"try_cast({text} AS BOOLEAN)"
     if style == "typed" and kinds == {list}:
-        lists = [[*map(cell_text, v)] if isinstance(v, list) else None for v in values]
-        return listed(lists, '["VARCHAR"]')
+        return f"from_json({text}, {_TEXTS})"
     if type(None) not in kinds:
         return text
     if style == "sheet":
         either = "UNION(number DOUBLE, text VARCHAR)"
         return f"if({code} = 0, {number}::{either}, {text}::{either})"
     return f"if({code} = 0, {number_text(number)}, {text})"
+
+
+def _known_text(value: Value) -> str | None:
+    return None if isinstance(value, Unknown | Failed) else outcome_text(value)
+
+
+def _list_text(value: Value) -> str | None:
+    return json.dumps([*map(outcome_text, value)]) if isinstance(value, list) else None

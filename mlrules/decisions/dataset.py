@@ -3,18 +3,22 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from mlrules.decisions.rulebook import Rulebook
 from mlrules.engine.imports import Tables, read_imports, sources
-from mlrules.language.errors import InputError, suggest
+from mlrules.language.errors import InputError
 from mlrules.language.needs import Needs
 from mlrules.language.terms import Term
 from mlrules.language.theory import Theory
 from mlrules.sql.catalog import Catalog, Column, Relation
-from mlrules.sql.expressions import Unsupported
 from mlrules.tables.database import one_row
-from mlrules.tables.names import letters
+from mlrules.tables.names import letters, predicate_name
 from mlrules.tables.sql import among
 from mlrules.tables.table import Field, Spelling, Table, read_table
+
+Rows = NDArray[np.int64]
 
 
 class Dataset:
@@ -30,26 +34,41 @@ class Dataset:
         tables: Tables | None,
         spelling: Spelling,
     ) -> None:
-        self._book, needs = rulebook, Needs(theory, rulebook.builtins)
+        def read(needs: Needs) -> Table:
+            wanted = needs.columns | needs.optional
+            return read_table(
+                source,
+                wanted,
+                optional=needs.optional,
+                key=key,
+                key_need=needs.key,
+                keep=keep,
+                spelling=spelling,
+            )
+
+        self._theory, self._book, needs = theory, rulebook, Needs(theory, rulebook.builtins)
         found = sources(theory, tables)
-        self.table = read_table(
-            source,
-            needs.columns | needs.optional,
-            optional=needs.optional,
-            key=key,
-            key_need=needs.key,
-            keep=keep,
-            spelling=spelling,
-        )
+        self.table = read(needs)
+        names = {predicate_name(header) for header in self.table.headers} - {"missing"}
+        if present := [n for n in names - self.table.fields.keys() if (n, 2) in rulebook.builtins]:
+            before, needs = needs, Needs(theory, rulebook.builtins, present)
+            self.table = self.table if needs.columns == before.columns else read(needs)
         self.is_local = needs.is_local
-        self._inputs = {term.args[0] for term in theory.declared("input")}
-        self._check_relations(needs)
+        rulebook.check_supplied(needs.relations, self.table.headers)
         self._check_names()
         self._check_facts()
         if not self.is_local:
             self._check_keys()
         shared = Spelling(spelling.decimal, spelling.dates)
         self.imported = dict(read_imports(theory, found, needs, shared, self.table.database))
+        read_with = [(self.table, [(needs.columns | needs.optional)[n] for n in self.table.fields])]
+        for table, each in [
+            *read_with,
+            *((t, needs.imported[n]) for n, t in self.imported.items()),
+        ]:
+            for field, need in zip(table.fields.values(), each, strict=True):
+                if need.is_key:
+                    self._check_references(table, field)
 
     def problems(self) -> Iterator[tuple[str, list[int]]]:
         """Each reason why rows cannot be decided, with their positions."""
@@ -63,13 +82,12 @@ class Dataset:
 
     def catalog(self) -> Catalog:
         """The tables as the SQL compiler sees them."""
-        table, relations = self.table, {}
-        for name, each in self.imported.items():
-            if name in self._inputs or self._book.has_clauses((name, len(each.fields))):
-                raise Unsupported(f"{name} is more than the rows of its table")
-            relations[name] = Relation(each.relation, _columns(each, [*each.fields.values()]))
-        if not self.is_local and any(self._book.has_clauses((name, 2)) for name in table.fields):
-            raise Unsupported("a column has facts in the theory too")
+        table = self.table
+        self._book.check_plain(self._theory, () if self.is_local else table.fields)
+        relations = {
+            name: Relation(each.relation, _columns(each, [*each.fields.values()]))
+            for name, each in self.imported.items()
+        }
         key, *columns = _columns(table, [table.key, *table.fields.values()])
         return Catalog(
             table.relation, key, dict(zip(table.fields, columns, strict=True)), relations
@@ -77,18 +95,6 @@ class Dataset:
 
     def _all(self, query: str) -> list[tuple[Any, ...]]:
         return self.table.database.execute(query).fetchall()
-
-    def _check_relations(self, needs: Needs) -> None:
-        """A relation without rows would quietly make every condition on it false."""
-        for name, arity in sorted(p for p in needs.relations if not self._book.has_clauses(p)):
-            if letters(name) in map(letters, self.table.headers):
-                hint = f"read a column as {name}(Row, Value), and declare it if others are"
-            elif (name, arity) in self._book.defined:
-                hint = f"give it a table with @import {name}(...), or facts outside any case"
-            else:
-                known = [*self._book.defined, *((column, 2) for column in self.table.fields)]
-                hint = suggest(f"{name}/{arity}", (f"{n}/{a}" for n, a in known))
-            raise InputError(f"nothing supplies {name}/{arity}, which the rules call", hint)
 
     def _check_names(self) -> None:
         """Only a label, or a column that is just carried through, may have a rule's name."""
@@ -126,6 +132,32 @@ class Dataset:
                 f"{table.locate(second)}: {key.header} is {value}, as in {table.locate(first)}"
             )
             raise InputError(message, "the rules look at other rows, so each needs its own key")
+
+    def _check_references(self, table: Table, field: Field) -> None:
+        """A cell that names a row must spell its key in the same way, or it would name none."""
+        own, key = self.table, self.table.key
+        if key.header not in own.headers:
+            message = f"{field.header} in {table.name} refers to rows, but {own.name} has no id"
+            raise InputError(message, "name its key column with --key or key=")
+        if key.kind == field.kind == "whole":
+            return
+        keys = f"(SELECT DISTINCT {key.sql}::VARCHAR AS key FROM {own.relation})"
+        strays = f"""(SELECT position, {field.sql}::VARCHAR AS cell FROM {table.relation}
+            ANTI JOIN {keys} ON key = {field.sql}::VARCHAR)"""
+        query = f"""SELECT position, cell, key FROM {strays} JOIN {keys}
+            ON ltrim(lower(cell), '0') = ltrim(lower(key), '0') ORDER BY 1, 3 LIMIT 1"""
+        for position, cell, near in self._all(query):
+            message = f"{table.locate(position)}: {field.header} is {cell}, but the key is {near}"
+            raise InputError(message, "write both in the same way")
+
+
+def rows_of(table: Table, rows: Rows) -> str:
+    """A query for the rows at these positions, which are in order."""
+    text = f"FROM {table.relation} WHERE position >= {rows[0]} AND position <= {rows[-1]}"
+    if len(rows) == rows[-1] - rows[0] + 1:
+        return text
+    table.database.register("wanted", {"position": rows})
+    return f"{text} AND position IN (FROM wanted)"
 
 
 def _columns(table: Table, fields: Sequence[Field]) -> list[Column]:

@@ -47,6 +47,9 @@ def decide(
         raise InputError(f"route must be auto, sql or prolog, not {route!r}")
     if jobs is not None and (type(jobs) is not int or jobs < 1):
         raise InputError(f"jobs must be a whole number from 1, not {jobs!r}")
+    table = (
+        list(table) if isinstance(table, Iterator) and not hasattr(table, "read") else table
+    )  # it may be read twice
     workers = Workers(Limits(timeout, memory, trusted), jobs, executor)
     kept, spelling = [keep] if isinstance(keep, str) else keep, Spelling(decimal, dates, sheet)
 
@@ -63,7 +66,6 @@ def decide(
         raise InputError("only two theories can be compared", "read a file with mlrules.load")
     if isinstance(table, str | os.PathLike) and _is_stream(os.fsdecode(table)):
         raise InputError("a comparison reads the table twice", "save it to a file first")
-    table = list(table) if isinstance(table, Iterator) else table
     new, old = _share(tables, theory, against), _share(tables, against, theory)
     return Decisions(run(theory, new, why), run(against, old, False), why)
 

@@ -7,7 +7,7 @@ from textwrap import wrap
 from mlrules.decisions.rulebook import Rulebook
 from mlrules.engine.export import inert
 from mlrules.engine.session import Session
-from mlrules.language.errors import InputError, suggest
+from mlrules.language.errors import InputError
 from mlrules.language.needs import Needs
 from mlrules.language.theory import Theory
 from mlrules.sql.arithmetic import PRECISION
@@ -33,7 +33,8 @@ def to_sql(theory: Theory, dialect: str, table: str, key: str) -> str:
         book = Rulebook(theory, s)
     needs = Needs(theory, book.builtins)
     try:
-        _check(theory, book, needs)
+        book.check_supplied(needs.relations)
+        book.check_plain(theory, needs.columns)
         with standing_alone():
             text = _Query(theory, book, needs, table, key).text()
         return f"{_comment(theory, needs, dialect)}{translated(text, dialect)}\n"
@@ -103,21 +104,6 @@ class _Query:
     ) -> None:
         columns = {each.column.sql: each.value for each in readings} | others
         self._steps.append(f"{name} AS ({query(columns, table, stem=f'{name}_')})")
-
-
-def _check(theory: Theory, book: Rulebook, needs: Needs) -> None:
-    """Refuse what would quietly have fewer facts than it should."""
-    for name, arity in sorted(p for p in needs.relations if not book.has_clauses(p)):
-        near = suggest(f"{name}/{arity}", (f"{n}/{a}" for n, a in book.defined - {(name, arity)}))
-        hint = near or f"give it a table with @import {name}(...)"
-        raise InputError(f"nothing supplies {name}/{arity}, which the rules call", hint)
-    inputs = {term.args[0] for term in theory.declared("input")}
-    for name, each in theory.imports.items():
-        if name in inputs or book.has_clauses((name, len(each.columns))):
-            raise Unsupported(f"{name} is more than the rows of its table")
-    for name in needs.columns:
-        if book.has_clauses((name, 2)):
-            raise Unsupported(f"the column {name} has facts in the theory too")
 
 
 def _located(error: Unsupported, book: Rulebook) -> Unsupported:

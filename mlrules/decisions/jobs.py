@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from time import monotonic
 from typing import Any, NamedTuple
@@ -26,7 +26,7 @@ _MAX_STUCK = 3
 _FIRST = 0x4E00  # the character for outcome 0; none of the next 20,000 needs an escape
 _AHEAD = 64  # tasks, for an executor whose size is not known
 
-_idle: dict[str, list[Session]] = {}
+_latest: "Job | None" = None
 
 
 class Limits(NamedTuple):
@@ -56,18 +56,21 @@ class Job:
     stuck: int = 0
     is_over: bool = False
 
+    def __post_init__(self) -> None:
+        self._sessions: list[Session] = []
+        self._idle: list[Session] = []
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _revived, (self.theory, self.limits, self.requests, self.name)
+
     def decide(self, lines: Sequence[str]) -> Decided:
-        """A process keeps the sessions of its latest job, since loading can take long."""
-        for name in [name for name in list(_idle) if name != self.name]:
-            _idle.pop(name, None)
         try:
-            session = _idle[self.name].pop()
-        except LookupError:
-            session = self.limits.session(self.theory)
+            session = self._idle.pop()
+        except IndexError:
+            self._sessions.append(session := self.limits.session(self.theory))
             session.change(self.requests)
         decided = self._batches(session, lines)
-        if not self.is_over:
-            _idle.setdefault(self.name, []).append(session)
+        self._idle.append(session)
         return decided
 
     def _batches(self, session: Session, lines: Sequence[str]) -> Decided:
@@ -122,8 +125,19 @@ class Job:
         self.is_over = True
         for _, future in pending:
             future.cancel()
-        with suppress(KeyError):
-            del _idle[self.name]
+        for session in self._sessions:
+            if session in self._idle:
+                session.close()
+            else:
+                session.abort()
+
+
+def _revived(theory: Theory, limits: Limits, requests: list[bytes], name: str) -> Job:
+    """Another process keeps its latest job, with its sessions, since loading can take long."""
+    global _latest
+    if (job := _latest) is None or job.name != name:
+        job = _latest = Job(theory, limits, requests, name)
+    return job
 
 
 def _outcome(session: Session, outcome: Value) -> list[Value] | Failed:

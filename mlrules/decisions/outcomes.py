@@ -45,7 +45,7 @@ class Outcomes:
     def put_numbers(self, rows: Positions, numbers: NDArray[np.float64]) -> None:
         self.codes[rows], self.numbers[rows] = 0, numbers
 
-    def copy(self, other: "Outcomes", kind: Any, convert: Convert = lambda value: value) -> None:
+    def adopt(self, other: "Outcomes", kind: Any, convert: Convert = lambda value: value) -> None:
         """Take over the values of `other` that are of this `kind`."""
         if (rows := other.having(kind)).any():
             values = [convert(v) if isinstance(v, kind) else self.values[1] for v in other.values]

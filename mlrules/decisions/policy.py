@@ -10,6 +10,7 @@ from mlrules.decisions.records import Related, Schema
 from mlrules.engine import wire
 from mlrules.engine.messages import cell_text, named_cells
 from mlrules.engine.session import MEMORY, TIMEOUT, Session
+from mlrules.language.needs import Need, Needs
 from mlrules.language.statements import Case, Clause
 from mlrules.language.targets import Target, targets
 from mlrules.language.terms import Term, Value, indicator
@@ -31,9 +32,12 @@ class Policy:
         trusted: bool = False,
     ) -> None:
         self._session = Session(theory, timeout, memory, trusted, has_columns=True)
-        defined = {own.args for own in self._session.predicates()[0]}
-        opening = Term("policy", [_question(each, defined) for each in targets(theory, defined)])
-        columns, relations = self._session.change([wire.request(wire.encode(opening))])
+        defined, builtins = ({each.args for each in found} for found in self._session.predicates())
+        questions = [_question(each, defined) for each in targets(theory, defined)]
+        needs = Needs(theory, builtins).columns
+        opening = wire.encode(Term("policy", questions, list(needs)))
+        names, relations = self._session.change([wire.request(opening)])
+        columns = {name: needs.get(name, Need()) for name in (*names, *self._session.inputs)}
         self._schema = Schema(theory, self._session.inputs, columns, {r.args for r in relations})
         self._names = [name for name, _ in theory.targets]
         self._rules: dict[int, Clause] = {}

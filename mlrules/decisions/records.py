@@ -1,6 +1,6 @@
 """A record and its related facts, as the facts and the holes that prolog/policy.pl takes."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from difflib import get_close_matches
 from functools import lru_cache
@@ -10,11 +10,13 @@ from typing import Any
 from mlrules.engine import wire
 from mlrules.engine.rows import table
 from mlrules.language.errors import InputError, suggest
-from mlrules.language.inputs import Inputs, plain_cell
+from mlrules.language.inputs import Column, Inputs, plain_cell
+from mlrules.language.needs import Need
 from mlrules.language.parser import parse
 from mlrules.language.statements import Clause, expand
 from mlrules.language.terms import Term, Value, Var, indicator
 from mlrules.language.theory import Theory
+from mlrules.tables.keywords import respeller
 from mlrules.tables.names import letters
 
 _KEY_FIELDS = ("id", "ID", "Id")
@@ -24,12 +26,16 @@ Related = Mapping[str, Iterable[Any]] | str | Theory
 
 
 class Schema:
-    """What a policy takes: typed `inputs`, untyped `columns`, and `relations` by name and arity."""
+    """What a policy takes: `columns`, typed if they are `inputs`, and `relations`."""
 
     def __init__(
-        self, theory: Theory, inputs: Inputs, columns: list[str], relations: set[tuple[str, int]]
+        self,
+        theory: Theory,
+        inputs: Inputs,
+        columns: Mapping[str, Need],
+        relations: set[tuple[str, int]],
     ) -> None:
-        self._readers = dict.fromkeys(columns, plain_cell) | {n: c.cell for n, c in inputs.items()}
+        self._readers = {name: _reader(need, inputs.get(name)) for name, need in columns.items()}
         self._openings = {name: wire.encode(Term(name))[:-1] for name in self._readers}
         self._expected = [] if inputs else list(self._readers)  # Prolog sees an absent input itself
         self._inputs, self._relations = inputs, relations
@@ -133,6 +139,20 @@ class Schema:
         if name in self._inputs:
             return [plain_cell(row[0]), self._inputs[name].cell(row[1])]
         return [plain_cell(value) for value in row]
+
+
+def _reader(need: Need, column: Column | None) -> Callable[[Value], Value]:
+    """Text that rules compare with keywords is read as it is in a table."""
+    read = column.cell if column else plain_cell
+    if not need.keywords or (column and column.members):
+        return read
+    respell = respeller(need.keywords)
+
+    def respelled(value: Value) -> Value:
+        text = str(value).lower() if isinstance(value, bool) else value
+        return read(respell(text) if isinstance(text, str) else text)
+
+    return respelled
 
 
 def _key(record: dict[str, Any], needed: bool) -> Value:

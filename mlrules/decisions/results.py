@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
+from threading import RLock
 from typing import Any, NoReturn
 
 import numpy as np
@@ -44,18 +45,19 @@ class Decisions:
 
     def __init__(self, run: Run, before: Run | None, why: bool) -> None:
         self._run, self._why = run, why
+        self._lock = RLock()  # for the database
         self._before = before.outcomes if before else {}
         self.targets = list(run.outcomes)
-        self._shown = None
+        self._changed = None
         if before:
             shared = [name for name in self.targets if name in self._before]
             if not shared:
                 raise InputError("the two theories have no target in common")
             changes = [run.outcomes[name].differs(self._before[name]) for name in shared]
-            self._shown = np.logical_or.reduce(changes)
+            self._changed = np.logical_or.reduce(changes)
 
     def __len__(self) -> int:
-        return self._run.table.size if self._shown is None else int(self._shown.sum())
+        return self._run.table.size if self._changed is None else int(self._changed.sum())
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self.to_list())
@@ -75,11 +77,13 @@ class Decisions:
 
     def row_keys(self) -> list[Any]:
         table = self._run.table
-        return [key for (key,) in table.cells([table.key], self._positions())]
+        with self._lock:
+            return [key for (key,) in table.cells([table.key], self._positions())]
 
     def reasons(self, target: str | None = None) -> list[str]:
         """The rule that fired, the condition that failed, the missing cells, or the error."""
-        return self._only(self._run.reasons(self._name(target))).to_list()
+        with self._lock:
+            return self._only(self._run.reasons(self._name(target))).to_list()
 
     def missing(self, target: str | None = None) -> list[list[str]]:
         """The empty cells that left each row unknown."""
@@ -101,12 +105,14 @@ class Decisions:
     @cached_property
     def summary(self) -> Summary:
         """Counts over the whole table."""
-        return summarize(self._run)
+        with self._lock:
+            return summarize(self._run)
 
     def save(self, path: str | os.PathLike[str] | None) -> None:
         """Write CSV, TSV, xlsx, Parquet or JSON Lines, by the suffix. None prints CSV."""
         style = _STYLES.get(suffix_of(path or ""), "words")
-        write_table(self._run.table.database, self._query(style), path)
+        with self._lock:
+            write_table(self._run.table.database, self._query(style), path)
 
     def to_pandas(self) -> Any:
         return self._frame("df", "pandas")
@@ -120,7 +126,7 @@ class Decisions:
     def _frame(self, method: str, packages: str) -> Any:
         if not all(map(find_spec, packages.split())):
             raise Error("a library for that frame is missing", f"pip install {packages}")
-        with reporting("cannot make the frame"):
+        with self._lock, reporting("cannot make the frame"):
             return getattr(self._run.table.database.sql(self._query("typed")), method)()
 
     def _query(self, style: Style) -> str:
@@ -139,9 +145,9 @@ class Decisions:
             add(name, outcomes)
         for name in self.targets if self._why else ():
             add("why" if len(self.targets) == 1 else f"why_{name}", run.reasons(name))
-        if style == "typed" and not run.is_sound.all():  # or they would pass for unknowns
+        if style == "typed" and not run.has_no_error.all():  # or they would pass for unknowns
             add("error", run.errors.converted(lambda v: getattr(v, "message", Unknown())))
-        return result_query(run.table, columns, self._shown, style)
+        return result_query(run.table, columns, self._changed, style)
 
     def _name(self, target: str | None) -> str:
         if target is not None and target not in self.targets:
@@ -149,10 +155,10 @@ class Decisions:
         return target or self.targets[0]
 
     def _only(self, outcomes: Outcomes) -> Outcomes:
-        return outcomes if self._shown is None else outcomes.only(self._shown)
+        return outcomes if self._changed is None else outcomes.only(self._changed)
 
     def _positions(self) -> Any:
-        return range(len(self)) if self._shown is None else np.flatnonzero(self._shown)
+        return range(len(self)) if self._changed is None else np.flatnonzero(self._changed)
 
 
 def _python_value(value: Value) -> Any:

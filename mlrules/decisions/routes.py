@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlrules.decisions.by_prolog import PrologRoute, Workers
-from mlrules.decisions.by_sql import Budget, Rows, SqlRoute
-from mlrules.decisions.dataset import Dataset
+from mlrules.decisions.by_sql import Budget, SqlRoute
+from mlrules.decisions.dataset import Dataset, Rows
 from mlrules.decisions.jobs import Decided
 from mlrules.decisions.outcomes import Failed, Outcomes
 from mlrules.decisions.rulebook import Rulebook
@@ -41,24 +41,24 @@ class Router:
         self.by_prolog = 0
 
     def answer(
-        self, questions: Sequence[Question], wanted: NDArray[np.bool_], is_shown: bool
+        self, questions: Sequence[Question], wanted: NDArray[np.bool_], has_progress: bool
     ) -> list[Outcomes]:
         """The outcomes of each question, for the `wanted` rows."""
         outcomes = [Outcomes(len(wanted)) for _ in questions]
         attempt = self._attempt(lambda sql: sql.deciding(questions, outcomes))
-        for rows, decided in self._rest(attempt, questions, wanted, is_shown):
+        for rows, decided in self._rest(attempt, questions, wanted, has_progress):
             for n, into in enumerate(outcomes):
                 found = [each if isinstance(each, Failed) else each[n] for each in decided.outcomes]
                 into.put(rows, decided.indices, found)
         return outcomes
 
     def count(
-        self, trees: Sequence[Tree], wanted: NDArray[np.bool_], is_shown: bool
+        self, trees: Sequence[Tree], wanted: NDArray[np.bool_], has_progress: bool
     ) -> Counter[int]:
         """How many of the `wanted` rows get each label."""
         counts: Counter[int] = Counter()
         attempt = self._attempt(lambda sql: sql.counting(trees, counts))
-        for _, decided in self._rest(attempt, [trees], wanted, is_shown):
+        for _, decided in self._rest(attempt, [trees], wanted, has_progress):
             for outcome, rows in zip(decided.outcomes, np.bincount(decided.indices), strict=True):
                 if not isinstance(outcome, Failed):
                     counts.update(dict.fromkeys(outcome[0], int(rows)))
@@ -87,11 +87,11 @@ class Router:
         attempt: _Attempt | None,
         questions: Sequence[Question],
         wanted: NDArray[np.bool_],
-        is_shown: bool,
+        has_progress: bool,
     ) -> Iterator[tuple[Rows, Decided]]:
         """Run `attempt` on each slice of the rows, and Prolog on those that it leaves."""
         self.by_prolog = 0
-        with progress(int(wanted.sum()), "rows", is_shown) as advance:
+        with progress(int(wanted.sum()), "rows", has_progress) as advance:
             for rows, decided in self._prolog.decide(
                 questions, self._left(attempt, wanted, advance)
             ):

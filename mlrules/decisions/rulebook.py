@@ -1,10 +1,13 @@
 """The targets of a theory and the rules that they reach, in the engine's normal form."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from mlrules.engine.session import Session
+from mlrules.language.errors import InputError, suggest
 from mlrules.language.printer import term_text
 from mlrules.language.statements import Clause
 from mlrules.language.targets import targets
@@ -13,6 +16,7 @@ from mlrules.language.theory import Theory
 from mlrules.language.uses import Predicate
 from mlrules.sql.compiler import Definition
 from mlrules.sql.expressions import Unsupported
+from mlrules.tables.names import letters
 
 _MAX_CLAUSES = 20_000
 
@@ -25,6 +29,7 @@ class Rule(NamedTuple):
     written: Clause | None
     names: dict[Var, Var]
     place: int
+    ordinal: int = 1  # among the rules of its predicate on its line
 
     def as_written(self, term: Value) -> str:
         return term_text(substitute(term, lambda v: self.names.get(v, Var("_"))), words=True)
@@ -37,7 +42,7 @@ class Rule(NamedTuple):
         if clause.source:
             file = Path(clause.source.file).name
             words.append(f"({'line ' if file[0] == '<' else file + ':'}{clause.source.line})")
-        return " ".join(words)
+        return " ".join(words) + (f" #{self.ordinal}" if self.ordinal > 1 else "")
 
 
 class Rulebook:
@@ -55,7 +60,7 @@ class Rulebook:
             if rules == "many":
                 self._definitions[name.args] = None
                 continue
-            found = self.rules[name.args] = [_rule(session, *rule.args) for rule in rules]
+            found = self.rules[name.args] = _told_apart(_rule(session, *r.args) for r in rules)
             clauses = [rule[:2] for rule in found]
             self._definitions[name.args] = Definition(clauses, "first" in marks, "tabled" in marks)
 
@@ -63,6 +68,27 @@ class Rulebook:
         if self._definitions.get((name, arity), True) is None:
             raise Unsupported(f"{name}/{arity} has over {_MAX_CLAUSES:,} clauses")
         return self._definitions.get((name, arity))
+
+    def check_supplied(self, relations: Iterable[Predicate], headers: Iterable[str] = ()) -> None:
+        """A relation without rows would quietly make every condition on it false."""
+        for name, arity in sorted(each for each in relations if not self.has_clauses(each)):
+            if letters(name) in map(letters, headers):
+                hint = f"read the column as {name}(Row, Value), and declare it: @input {name}: ..."
+            elif (name, arity) in self.defined:
+                hint = f"give it a table with @import {name}(...), or facts outside any case"
+            else:
+                hint = suggest(f"{name}/{arity}", (f"{n}/{a}" for n, a in self.defined))
+            raise InputError(f"nothing supplies {name}/{arity}, which the rules call", hint)
+
+    def check_plain(self, theory: Theory, columns: Iterable[str]) -> None:
+        """SQL takes the imports, and these `columns`, from their tables alone."""
+        inputs = {term.args[0] for term in theory.declared("input")}
+        for name, each in theory.imports.items():
+            if name in inputs or self.has_clauses((name, len(each.columns))):
+                raise Unsupported(f"{name} is more than the rows of its table")
+        for name in columns:
+            if self.has_clauses((name, 2)):
+                raise Unsupported(f"the column {name} has facts in the theory too")
 
     def has_clauses(self, predicate: Predicate) -> bool:
         return bool(self.rules.get(predicate, predicate in self._definitions))
@@ -79,6 +105,11 @@ class Rulebook:
 
     def is_first(self, predicate: Predicate) -> bool:
         return bool((found := self._definitions.get(predicate)) and found.is_first)
+
+
+def _told_apart(rules: Iterable[Rule]) -> list[Rule]:
+    counters: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
+    return [r._replace(ordinal=next(counters[str(r)])) if r.written else r for r in rules]
 
 
 def _rule(session: Session, head: Value, body: Value, place: Value, names: list[Term]) -> Rule:

@@ -1,6 +1,5 @@
 """One theory on one table: the outcomes of its targets and, on demand, their reasons."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -12,6 +11,7 @@ from mlrules.decisions.outcomes import Failed, Outcomes, Unknown
 from mlrules.decisions.reasons import Reasons
 from mlrules.decisions.routes import Router
 from mlrules.decisions.rulebook import Rulebook
+from mlrules.language.errors import LimitError
 from mlrules.language.terms import Value
 from mlrules.sql.answers import Question, leaves
 
@@ -20,10 +20,10 @@ class Run:
     """`errors` has the `Failed` of each row that has one, and then so has each of `outcomes`."""
 
     def __init__(
-        self, rulebook: Rulebook, dataset: Dataset, router: Router, why: bool, is_shown: bool
+        self, rulebook: Rulebook, dataset: Dataset, router: Router, why: bool, progress: bool
     ) -> None:
         self.table, self.imported = dataset.table, dataset.imported
-        self._book, self._router, self._is_shown = rulebook, router, is_shown
+        self._book, self._router, self._progress = rulebook, router, progress
         self._reasons = Reasons(rulebook, self.table.fields)
         self.errors = Outcomes(self.table.size)
         for cause, positions in dataset.problems():
@@ -31,20 +31,22 @@ class Run:
         written = rulebook.written
         found = self._answer([*written, *(self._whys if why else ())])
         self.by_prolog = router.by_prolog
-        self.errors.copy(found[0] if found else self.errors, Failed)
+        self.errors.adopt(found[0] if found else self.errors, Failed)
         self.outcomes = {t.name: Outcomes(self.table.size) for t in rulebook.targets}
         self.outcomes |= {t.name: each for t, each in zip(written, found, strict=False)}
         for each in self.outcomes.values():
-            each.copy(self.errors, Failed)
+            each.adopt(self.errors, Failed)
         if why:
             self._labels = found[len(written) :]
 
     @property
-    def is_sound(self) -> NDArray[np.bool_]:
+    def has_no_error(self) -> NDArray[np.bool_]:
         return ~self.errors.having(Failed)
 
     def _answer(self, questions: Sequence[Question]) -> list[Outcomes]:
-        return self._router.answer(questions, self.is_sound, self._is_shown) if questions else []
+        return (
+            self._router.answer(questions, self.has_no_error, self._progress) if questions else []
+        )
 
     @cached_property
     def _whys(self) -> list[Question]:
@@ -70,13 +72,16 @@ class Run:
             return texts[1]
 
         reasons = labels.converted(words) if labels else Outcomes(self.table.size, texts[1])
-        reasons.copy(self.outcomes[target], Unknown | Failed, words)
+        reasons.adopt(self.outcomes[target], Unknown | Failed, words)
         return reasons
 
     def fired(self) -> dict[str, int]:
         """For each rule, in the order of the theory, the number of rows for which it holds."""
         trees = self._reasons.fired()
-        counts = self._router.count(trees, self.is_sound, self._is_shown) if trees else Counter()
+        try:
+            counts = self._router.count(trees, self.has_no_error, self._progress) if trees else {}
+        except LimitError:  # in a rule that no decision needed
+            return {}
         texts = self._reasons.texts
         found = {texts[label]: counts[label] for label in leaves(trees)}
         rules = sorted(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mlrules.decisions.columns import cell_text
+from mlrules.decisions.columns import outcome_text
 from mlrules.decisions.outcomes import Outcomes, Unknown
 from mlrules.decisions.run import Run
 
@@ -60,7 +60,7 @@ def _counts(outcomes: Outcomes) -> dict[str, int]:
             counts.update(_numbers(outcomes.numbers[outcomes.codes == 0]))
         else:
             for each in value if isinstance(value, list) and value else [value]:
-                counts[cell_text(each)] += rows
+                counts[outcome_text(each)] += rows
     last = {word: counts.pop(word) for word in ("unknown", "error") if word in counts}
     commonest = dict(counts.most_common(_MOST_VALUES))
     if others := counts.total() - sum(commonest.values()):

@@ -114,6 +114,12 @@ class Session:
             self._closed = True
             self._drop_worker()
 
+    def abort(self) -> None:
+        """Close, while another thread may be in a call: that then ends with an error."""
+        self._closed = True
+        if process := self._worker:
+            process.strike()
+
     def __enter__(self) -> "Session":
         return self
 

@@ -155,6 +155,10 @@ class Worker:
             self._process.wait()
             self.disown()
 
+    def strike(self) -> None:
+        """Kill the process, and leave its pipes to the thread that is reading them."""
+        self._process.kill()
+
     def disown(self) -> None:
         """Let go of the process without touching it, as a forked child must."""
         if self.alive:

@@ -44,10 +44,13 @@ class Needs:
     `columns` must be in the table, and `optional` ones may be, as the theory has clauses for them.
     `imported` has a need for each column of each import, and `key` is that of the row's key.
     `relations` are the other predicates that are operational or undefined; `builtins` are not.
+    A built-in that is called on the row is a column if the table has one: it is `present`.
     `is_local` is true if deciding a row certainly reads no cell of another row.
     """
 
-    def __init__(self, theory: Theory, builtins: Collection[Predicate] = ()) -> None:
+    def __init__(
+        self, theory: Theory, builtins: Collection[Predicate] = (), present: Iterable[str] = ()
+    ) -> None:
         self._definitions = definitions = Definitions(theory)
         self._inputs = {term.args[0]: Column(*term.args) for term in theory.declared("input")}
         self._targets = list(theory.targets)
@@ -57,7 +60,7 @@ class Needs:
         first = _named(theory.declared("first"))
         own = {*definitions.predicates, *operational, *imports, *first}
         own |= _named(theory.declared("directive"))
-        nouns = set() if declared else _NOUNS - own
+        nouns = ({(name, 2) for name in present} | (set() if declared else _NOUNS)) - own
         operational |= self._given_a_row(nouns | self._plain_facts() - operational - first, own)
         self._reach = Reach(definitions, own | operational, self._targets or definitions.predicates)
         reached = [each for each in self._reach.uses if each not in imports]
@@ -168,7 +171,10 @@ class Needs:
         (name, arity), index = place
         if (arity, index) == (2, 1) and (column := self._inputs.get(name)):
             declared = _declared_clues(column)
-            return Need(_kind(declared), _keywords(declared), column)
+            used = (
+                self._clues(self._arguments[name, 2][1].linked()) if column.kind == "text" else ()
+            )
+            return Need(_kind(declared), _keywords([*declared, *used]), column)
         slot = self._arguments[name, arity][index]
         if self._key.root() in (linked := slot.linked()):
             return self.key

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mlrules.language.targets import ROW, VALUE, Target
 from mlrules.language.terms import Value, Var
-from mlrules.sql.arithmetic import size
+from mlrules.sql.arithmetic import WHOLE, size
 from mlrules.sql.compiler import Compiler
 from mlrules.sql.expressions import (
     FALSE,
@@ -28,7 +28,17 @@ from mlrules.sql.expressions import (
     union,
 )
 from mlrules.sql.fallback import is_alone, referred
-from mlrules.sql.paths import Path, Test, any_of, closed, doubts_of, first_of, first_row, resolved
+from mlrules.sql.paths import (
+    Path,
+    Test,
+    any_of,
+    closed,
+    doubts_of,
+    first_of,
+    first_rows,
+    resolved,
+    rivalries,
+)
 from mlrules.sql.values import Scalar, double
 
 
@@ -73,7 +83,7 @@ def truth(compiler: Compiler, goal: Value) -> Test:
 
 
 def first(compiler: Compiler, target: Target) -> Choice:
-    paths = [first_row(path, [VALUE]) for path in compiler.paths(target.goal, ROW, VALUE)]
+    paths = first_rows(compiler.paths(target.goal, ROW, VALUE), [VALUE])
     index, test = first_of([closed(path) for path in paths])
     values = [Scalar(NULL, "number", constant=0) if p.is_dead else _value(p) for p in paths]
     unfit = case(((is_at(index, n), _is_unfit(x)) for n, x in enumerate(values)), FALSE)
@@ -88,15 +98,16 @@ def _is_unfit(value: Scalar) -> Sql:
     """Whether a float could differ from what Prolog gives."""
     if value.constant is not None or (value.size and not is_alone()):
         return TRUE if value.size else FALSE
-    is_large = exceeds(size(value), double(9e15)) if value.kind == "number" else FALSE
+    is_large = exceeds(size(value), double(WHOLE)) if value.kind == "number" else FALSE
     return or_(referred(value.is_unknown), is_large)
 
 
 def every(compiler: Compiler, target: Target) -> Selection:
     """A value in doubt leaves the list unknown, unless it is in the list for certain too."""
-    members, hazards = [], []
+    paths = compiler.paths(target.goal, ROW, VALUE)
+    members, hazards = [], [*map(referred, rivalries(paths))]
     givers: dict[Value, list[Test]] = {}
-    for path in compiler.paths(target.goal, ROW, VALUE):
+    for path in paths:
         hazards.append((test := closed(path)).hazard)
         if not path.is_dead:
             if (value := _value(path).constant) is None:

@@ -26,10 +26,11 @@ from mlrules.sql.expressions import (
     or_,
     sql,
 )
-from mlrules.sql.fallback import is_alone
+from mlrules.sql.fallback import is_alone, referred
 from mlrules.sql.values import Scalar, constant, double, most_places
 
 PRECISION = 1e-13
+WHOLE = 9e15  # floats hold every whole number up to this
 WIDEST = 1e-3  # of the tolerances that are trusted
 DIGITS = 30  # an exported query reads no number that is more powers of ten from 1
 COMPARISONS = {"<": "<", ">": ">", "=<": "<=", ">=": ">=", "=:=": "=", "=\\=": "<>"}
@@ -212,7 +213,12 @@ class Calculation:
             return self._parsed(value)
         if value.kind not in ("number", "date"):
             raise Unsupported("arithmetic is done on what may be text")
+        self.note_large(value)
         return value
+
+    def note_large(self, *values: Scalar) -> None:
+        exact = (x for x in values if x.kind == "number" and x.size is None)
+        self.hazards += (referred(exceeds(size(x), double(WHOLE))) for x in exact)
 
     def _parsed(self, x: Scalar) -> Scalar:
         """A cell that may hold a word is a number, or else an error."""

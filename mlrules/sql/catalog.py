@@ -7,6 +7,7 @@ from math import inf
 from typing import NamedTuple
 
 from mlrules.language.terms import Value
+from mlrules.sql.arithmetic import WHOLE
 from mlrules.sql.expressions import (
     FALSE,
     TRUE,
@@ -115,6 +116,8 @@ def of_facts(rows: Sequence[Sequence[Value]]) -> Relation | None:
     columns = []
     for place, values in enumerate(zip(*scalars, strict=True)):
         if len({value.kind for value in values}) > 1:
+            return None
+        if any(x.places != 0 for x in values) and any(WHOLE < x.sql.bound < inf for x in values):
             return None
         columns.append(Column(f"c{place}", values[0].kind, most_places(values), False))
     listed = (f"({n}, {', '.join(v.sql.template for v in row)})" for n, row in enumerate(scalars))

@@ -78,7 +78,7 @@ class Compiler:
             raise Unsupported("the rules unfold into too many conditions")
         name, arity = indicator(goal)
         args: Sequence[Value] = getattr(goal, "args", ())
-        if name in self._catalog.columns and arity == 2:
+        if name in self._catalog.columns and arity == 2 and not isinstance(args[1], list):
             if isinstance(row := _term(args[0], bindings), Var):
                 hint = f"if it is a table of its own, declare it with @import {name}(...)"
                 raise Unsupported(f"the column {name} is searched for its rows", hint)
@@ -321,6 +321,8 @@ class Compiler:
             return Test(known(x), hazard=referred(x.is_unknown))
         if x.kind == y.kind == "number":
             calculation = self._calculation({})
+            if x.places != 0 or y.places != 0:
+                calculation.note_large(x, y)
             holds = calculation.compare("=:=", x, y)
             return _wary(Test(holds, hazard=or_(*calculation.hazards)), [x, y])
         return _wary(Test(same(x, y)), [x, y])

@@ -173,10 +173,29 @@ def first_of(tests: Sequence[Test]) -> tuple[Sql, Test]:
     return index, Test(sql(f"({{0}} < {len(tests)})", index), doubts, hazard)
 
 
-def first_row(path: Path, variables: Iterable[Var]) -> Path:
+def rivalries(paths: Sequence[Path]) -> list[Sql]:
+    """For each path, whether it and a later one may both hold for rows of the same join.
+    Prolog then takes the solutions row by row, and not path by path.
+    """
+    later: dict[str, Sql] = {}
+    found = []
+    for path in reversed(paths):
+        holds = possibly(closed(path).holds) if path.joins else FALSE
+        alias = path.joins[0].alias if path.joins else ""
+        found.append(and_(holds, later.get(alias, FALSE)))
+        later[alias] = or_(holds, later.get(alias, FALSE))
+    return found[::-1]
+
+
+def first_rows(paths: Sequence[Path], variables: Sequence[Var]) -> list[Path]:
+    rivals = rivalries(paths) if variables else [FALSE] * len(paths)
+    return [_first_row(p, variables, rival) for p, rival in zip(paths, rivals, strict=True)]
+
+
+def _first_row(path: Path, variables: Iterable[Var], has_rival: Sql) -> Path:
     """The first solution of `path`, as a path of one step with the values of `variables`."""
     test, joins = closed(path, is_wary=True), path.joins
-    bindings, ambiguous = dict(path.bindings), []
+    bindings, ambiguous = dict(path.bindings), [has_rival]
     for variable in variables if joins else ():
         value = resolved(variable, path.bindings)
         if isinstance(value, Scalar) and any(join.alias in value.sql.free for join in joins):
@@ -199,7 +218,7 @@ _ENDS = ("MIN", "MAX")
 
 def committed(paths: Sequence[Path], variables: Sequence[Var]) -> list[Path]:
     """`paths` with each in effect only where none before it succeeds, as after a cut."""
-    firsts = [first_row(path, variables) for path in paths]
+    firsts = first_rows(paths, variables)
     if len(firsts) > _FEW and (one := merged(firsts, variables)):
         return [one]
     if len(firsts) > 100:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from mlrules.language.terms import Value, is_term
 from mlrules.sql.expressions import FALSE, TRUE, UNKNOWN, Sql, Unsupported, case, is_null, sql
-from mlrules.tables.mixed import mixed_value
+from mlrules.tables.mixed import mixed_text, mixed_value
 from mlrules.tables.sql import literal
 
 Kind = Literal["number", "date", "text", "mixed", "key"]
@@ -74,13 +74,15 @@ def comparable(left: Scalar, right: Scalar) -> tuple[Sql, Sql] | None:
     if right.kind == "mixed":
         pair = comparable(right, left)
         return pair and (pair[1], pair[0])
-    if left.kind != "mixed" or right.kind == "date":
+    if left.kind != "mixed":
         return None
+    if right.kind == "date":
+        return left.sql, sql("CAST({0} AS TEXT)", right.sql)
     if right.kind == "text":
         is_number = mixed_value(right.constant) != right.constant
         return None if is_number else (left.sql, right.sql)
     if right.constant is not None:
-        return left.sql, sql(literal(str(right.constant)))
+        return left.sql, sql(literal(mixed_text(right.constant)))
     if right.places == 0 and right.size is None:
         return left.sql, sql("CAST(CAST({0} AS BIGINT) AS TEXT)", right.sql)
     raise Unsupported("a number is matched with a column that holds text too")

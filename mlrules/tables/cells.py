@@ -6,14 +6,21 @@ from mlrules.language.errors import suggest
 from mlrules.language.inputs import Column
 from mlrules.language.needs import Need
 from mlrules.tables import dates, numbers
-from mlrules.tables.keywords import EMPTY_MARKS, EMPTY_WORDS, respelled, trimmed
-from mlrules.tables.mixed import is_number
-from mlrules.tables.raw import NATIVE, RawColumn
+from mlrules.tables.keywords import (
+    EMPTY_MARKS,
+    EMPTY_WORDS,
+    FALSE,
+    TRUE,
+    empty_marks,
+    respelled,
+    trimmed,
+)
+from mlrules.tables.mixed import is_date, is_number
+from mlrules.tables.raw import RawColumn
 from mlrules.tables.reading import FieldKind, Reading
-from mlrules.tables.sql import among, literal, matches, number_text, replaced
+from mlrules.tables.sql import NATIVE, among, literal, matches, number_text, replaced
 
 _INTEGERS = {"TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMALLINT", "UINTEGER"}
-_TRUE, _FALSE = ("true", "yes", "y", "t", "1", "是"), ("false", "no", "n", "f", "0", "否")
 
 
 def _double(column: RawColumn) -> str | None:
@@ -88,8 +95,8 @@ def _read_strictly(reading: Reading, kind: str) -> None:
         remark = dates.why_not_date(text)
     else:
         word = reading.let(replaced(f"lower({text})", r"^([01])[.,]0+$", r"\1"))
-        truth = f"""CASE WHEN {among(word, _TRUE)} THEN 'true'
-            WHEN {among(word, _FALSE)} THEN 'false' END"""
+        truth = f"""CASE WHEN {among(word, TRUE)} THEN 'true'
+            WHEN {among(word, FALSE)} THEN 'false' END"""
         reading.become("text", truth)
     is_bad = f"{text} IS NOT NULL AND {reading.value} IS NULL"
     reading.refuse(is_bad, Column("", kind).wanted, _quoted(text), remark)
@@ -107,17 +114,20 @@ def _differs(reading: Reading, text: str) -> str:
 
 def _read_freely(reading: Reading, keywords: tuple[str, ...], as_text: bool) -> None:
     """Text, unless its cells turn out to be numbers or dates."""
-    text = reading.let(respelled(_text(reading), keywords, EMPTY_MARKS))
-    is_changed, has_digit, is_iso = reading.survey(
+    text = reading.let(respelled(_text(reading), keywords, empty_marks(keywords)))
+    is_changed, has_digit, is_iso, is_dated = reading.survey(
         _differs(reading, text),
         f"bool_or(regexp_matches({text}, '^[^0-9]{{0,5}}[0-9０-９]'))",
         f"bool_and({matches(text, dates.ISO)})",
+        f"bool_and({matches(text, dates.NUMERIC)})",
     )
     if as_text or not has_digit:
         return _become_text(reading, "text", text, is_changed)
     day = f"try_cast(left({text}, 10) AS DATE)"
     if is_iso and reading.survey(f"count({text}) = count(*) FILTER (year({day}) > 0)")[0]:
         return reading.become("date", day)
+    if is_dated and not is_iso:
+        return _read_strictly(reading, "date")
     digits = numbers.plain_digits(reading, text)
     is_code = f"{matches(digits, '-?0[0-9].*')} OR {among(text, keywords)}"
     digits = reading.let(f"CASE WHEN NOT ({is_code}) THEN {digits} END")
@@ -127,7 +137,7 @@ def _read_freely(reading: Reading, keywords: tuple[str, ...], as_text: bool) -> 
         f"count({text})",
         f"count({double})",
         f"count({long})",
-        f"bool_or({is_number(text)})",
+        f"bool_or({is_number(text)} OR {is_date(text)})",
     )
     if cells in (doubles, longs):
         return numbers.become_number(reading, text, digits, double)

@@ -48,8 +48,9 @@ def connect() -> DuckDBPyConnection:
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "python_enable_replacements": False,
-            # It takes exponential time over columns that are computed from one another.
-            "disabled_optimizers": "partial_aggregate_pushdown",
+            # The first makes joins, which lose the order of rows. The second takes exponential
+            # time over columns that are computed from one another.
+            "disabled_optimizers": "in_clause,partial_aggregate_pushdown",
         }
     )
     database.execute("SET enable_progress_bar = false")
@@ -68,6 +69,9 @@ def reporting(failure: str) -> Iterator[None]:
         reason = str(error).partition("\n")[0].split("Error: ", 1)[-1]
         raise InputError(f"{failure}: {reason:.300}") from None
     except RuntimeError as error:
-        if isinstance(error.__cause__, KeyboardInterrupt):
-            raise KeyboardInterrupt from None
-        raise
+        raise interruption(error) from None
+
+
+def interruption(error: RuntimeError) -> BaseException:
+    """DuckDB wraps a Ctrl-C."""
+    return error.__cause__ if isinstance(error.__cause__, KeyboardInterrupt) else error

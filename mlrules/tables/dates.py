@@ -8,6 +8,7 @@ from mlrules.tables.sql import literal, matches, replaced
 _DAY, _MONTH = r"(0?[1-9]|[12]\d|3[01])", r"(0?[1-9]|1[0-2])"
 _MIDNIGHT = r"[ T](0?0:00(:00(\.0+)?)?( ?(Z|UTC|[-+]\d\d(:?\d\d)?))?|12:00(:00)? ?AM)"
 ISO = rf"\d{{4}}-\d\d-\d\d({_MIDNIGHT})?"
+NUMERIC = rf"{_DAY}[-/.]{_DAY}[-/.][12]\d{{3}}|[12]\d{{3}}[/.]{_MONTH}[/.]{_DAY}"
 _ORDERS = Conventions(
     {
         "dmy": rf"{_DAY}[-/. ]{_MONTH}[-/. ]\d{{4}}",

@@ -14,8 +14,9 @@ from pathlib import Path
 
 from mlrules.language.errors import InputError
 from mlrules.tables import grids
-from mlrules.tables.raw import LONGEST_ROW, NATIVE, SAMPLE_ROWS, RawColumn, Request, Source
+from mlrules.tables.raw import LONGEST_ROW, SAMPLE_ROWS, RawColumn, Request, Source
 from mlrules.tables.rows import Row, csv_scan, spool
+from mlrules.tables.sql import NATIVE
 from mlrules.tables.text import blocks, lines, plain_text
 
 _USUAL = ",;\t|"

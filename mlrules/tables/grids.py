@@ -7,9 +7,9 @@ from dataclasses import replace
 from typing import Any
 
 from mlrules.language.errors import InputError
-from mlrules.tables.raw import NATIVE, Request, Source, check_width
+from mlrules.tables.raw import Request, Source, check_width
 from mlrules.tables.rows import Row, spelled
-from mlrules.tables.sql import literal
+from mlrules.tables.sql import NATIVE, literal
 
 _TOTAL = re.compile(
     r"((grand|sub)[ -]?)?totals?( \(.*\))?|sum|summe|gesamt|totale|totaal|合计|总计|小计|合計|總計",

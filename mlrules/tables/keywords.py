@@ -2,15 +2,18 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 
-from mlrules.tables.raw import NATIVE
-from mlrules.tables.sql import among, literal, replaced
+from mlrules.tables.sql import NATIVE, among, literal, replaced
 
 _SPACES = " \0\t\r\n\u00a0\u202f\u2009\u3000\u200b\ufeff" + NATIVE
 _DASHES = ("-", "--", "–", "—")
-EMPTY_MARKS = ("n/a", "na", "n.a.", "#n/a", "<na>", "null", r"\n", "nan", "?", *_DASHES)
+_ERRORS = ("#ref!", "#value!", "#div/0!", "#name?", "#num!", "#null!")  # of spreadsheets
+EMPTY_MARKS = ("n/a", "na", "n.a.", "#n/a", "<na>", "null", r"\n", "nan", "?", *_DASHES, *_ERRORS)
 EMPTY_WORDS = ("none", "nat", "missing", "unknown", ".", "无")  # in text these could be meant
+TRUE, FALSE = ("true", "yes", "y", "t", "1", "是"), ("false", "no", "n", "f", "0", "否")
+_ANSWERS = {"yes": TRUE, "是": TRUE, "no": FALSE, "否": FALSE}
 _GAPS = "[-_ \t\u00a0\u3000]+"
 _ASCII = "".join(map(chr, range(0x21, 0x7F)))
 _WIDE, _NARROW = "".join(chr(ord(c) + 0xFEE0) for c in _ASCII) + "‘’。", _ASCII + "''."
@@ -36,13 +39,40 @@ def _folded_cell(text: str) -> str:
     return replaced(replaced(f"lower({narrow})", r"([a-z])\.$", r"\1"), _GAPS, "_", "g")
 
 
-def respelled(text: str, keywords: Sequence[str], empty_marks: Iterable[str]) -> str:
-    """Trimmed `text` as the one keyword that it spells, or NULL if it marks an empty cell."""
-    spellings: dict[str, list[str]] = {}
+def _spellings(keywords: Sequence[str]) -> dict[str, str]:
+    """The keyword for each folded text that spells only one. A yes or a no has other spellings."""
+    found: dict[str, list[str]] = {}
     for keyword in dict.fromkeys(keywords):
-        spellings.setdefault(_folded(keyword), []).append(keyword)
-    unique = {folded: found[0] for folded, found in spellings.items() if len(found) == 1}
-    other = f"CASE WHEN NOT {among(f'lower({text})', empty_marks)} THEN {text} END"
+        found.setdefault(_folded(keyword), []).append(keyword)
+    unique = {folded: each[0] for folded, each in found.items() if len(each) == 1}
+    if unique.keys() <= _ANSWERS.keys():
+        return {text: word for key, word in unique.items() for text in _ANSWERS[key]} | unique
+    return unique
+
+
+def empty_marks(keywords: Sequence[str]) -> tuple[str, ...]:
+    """What stands for an empty cell, in a column of text that is compared with `keywords`."""
+    is_answer = keywords and all(_folded(keyword) in _ANSWERS for keyword in keywords)
+    return EMPTY_MARKS + EMPTY_WORDS if is_answer else EMPTY_MARKS
+
+
+def respeller(keywords: Sequence[str]) -> Callable[[str], str | None]:
+    """`respelled`, for one text at a time."""
+    spellings, marks = _spellings(keywords), empty_marks(keywords)
+
+    @lru_cache(maxsize=1024)
+    def respell(given: str) -> str | None:
+        if (text := given.strip(_SPACES)) in keywords:
+            return text
+        return spellings.get(_folded(text), text if text and text.lower() not in marks else None)
+
+    return respell
+
+
+def respelled(text: str, keywords: Sequence[str], marks: Iterable[str]) -> str:
+    """Trimmed `text` as the one keyword that it spells, or NULL if it marks an empty cell."""
+    unique = _spellings(keywords)
+    other = f"CASE WHEN NOT {among(f'lower({text})', marks)} THEN {text} END"
     if unique:
         folded = _folded_cell(text)
         keys, values = (", ".join(map(literal, texts)) for texts in (unique, unique.values()))

@@ -1,9 +1,8 @@
 """Numbers as people write them: with separators, currency signs and brackets."""
 
 from mlrules.tables.conventions import Conventions
-from mlrules.tables.raw import NATIVE
 from mlrules.tables.reading import Reading
-from mlrules.tables.sql import literal, matches, number_text, replaced
+from mlrules.tables.sql import NATIVE, literal, matches, number_text, replaced
 
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CNY|RMB|JPY|CHF|CAD|AUD|INR|元)"
 _WIDE = "０１２３４５６７８９．，－＋（）％／：−–’\u00a0\u202f\u2009\u3000"

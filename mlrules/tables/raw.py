@@ -15,9 +15,6 @@ MOST_COLUMNS = 2000
 LONGEST_ROW = 2_000_000  # bytes
 SAMPLE_ROWS = 200
 
-# Ends the text of a cell that its source holds as a number, so that no decimal mark is in doubt.
-NATIVE = "\x1f"
-
 
 @dataclass(frozen=True)
 class Spelling:

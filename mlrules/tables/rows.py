@@ -14,14 +14,13 @@ from mlrules.tables.database import unique_name
 from mlrules.tables.names import letters
 from mlrules.tables.raw import (
     LONGEST_ROW,
-    NATIVE,
     SAMPLE_ROWS,
     RawColumn,
     Request,
     Source,
     check_width,
 )
-from mlrules.tables.sql import file_literal, literal
+from mlrules.tables.sql import NATIVE, file_literal, literal
 
 
 class Row(NamedTuple):

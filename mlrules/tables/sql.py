@@ -7,6 +7,9 @@ import glob
 from collections.abc import Iterable
 from pathlib import Path
 
+# Ends the text of a cell that its source holds as a number, so that no decimal mark is in doubt.
+NATIVE = "\x1f"
+
 
 def literal(text: str) -> str:
     text = text.encode(errors="replace").decode()  # DuckDB refuses a lone surrogate
