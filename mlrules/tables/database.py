@@ -30,21 +30,28 @@ def _remove(folder: str, owner: int) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-@cache
 def _spill_folder(process: int) -> str:
-    """Private, and removed at exit. Each database makes and removes its own folder within it."""
+    """Private, and removed at exit."""
     folder = mkdtemp(prefix=f"mlrules-{process}-")
     atexit.register(_remove, folder, process)
     return folder
 
 
 def connect() -> DuckDBPyConnection:
-    """A database in memory, which spills to a private folder and loads no extension."""
-    database = duckdb.connect(
+    """A connection of its own, whose temporary tables go when it does."""
+    connection = _database(os.getpid()).cursor()
+    connection.execute("SET enable_progress_bar = false")
+    return connection
+
+
+@cache
+def _database(process: int) -> DuckDBPyConnection:
+    """It is in memory, spills to a private folder and loads no extension."""
+    return duckdb.connect(
         config={
             "memory_limit": "400MB",
             "threads": min(os.cpu_count() or 1, _MOST_THREADS),
-            "temp_directory": os.path.join(_spill_folder(os.getpid()), unique_name("spill")),
+            "temp_directory": _spill_folder(process),
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "python_enable_replacements": False,
@@ -53,8 +60,6 @@ def connect() -> DuckDBPyConnection:
             "disabled_optimizers": "in_clause,partial_aggregate_pushdown",
         }
     )
-    database.execute("SET enable_progress_bar = false")
-    return database
 
 
 @contextmanager

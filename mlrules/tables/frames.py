@@ -1,7 +1,9 @@
 """Tables in memory. None of their libraries is imported unless the caller has done so."""
 
+import os
 import sys
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from importlib.util import find_spec
 from typing import Any
@@ -93,8 +95,9 @@ def _from_pandas(frame: Any, request: Request) -> Source:
     frame = frame.reset_index(levels) if levels else frame
     frame = frame.set_axis(pd.RangeIndex(len(frame)))  # a shallow copy, safe from later writes
     columns = _Columns(frame.columns, request)
-    for index in columns.wanted:
-        series = _scannable(frame.iloc[:, index])
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        scannable = pool.map(_scannable, [frame.iloc[:, index] for index in columns.wanted])
+    for index, series in zip(columns.wanted, scannable, strict=True):
         if series.dtype.name in _TEXT_DTYPES:
             columns.add_texts(index, series)
         elif _is_plain(series.dtype):
@@ -117,13 +120,21 @@ def _scannable(series: Any) -> Any:
         return series.sparse.to_dense()
     if pd.api.types.infer_dtype(series) == "string" and series.dtype.name not in _TEXT_DTYPES:
         with suppress(UnicodeError):
-            return series.astype("string")
+            series = series.astype("string")
+    if series.dtype.name in _TEXT_DTYPES and _seems_to_repeat(series):  # DuckDB compares the codes
+        codes, values = series.factorize()
+        if 0 < len(values) <= _FEW:
+            return pd.Series(pd.Categorical.from_codes(codes, values, validate=False))
     return series
+
+
+def _seems_to_repeat(texts: Any) -> bool:
+    return len(texts) >= 10_000 and len(texts[:2000].unique()) <= _FEW
 
 
 def _few_values(texts: Any) -> list[str] | None:
     """The values of a long column that has few. pandas and Arrow find them sooner than DuckDB."""
-    if len(texts) < 10_000 or len(texts[:2000].unique()) > _FEW:
+    if not _seems_to_repeat(texts):
         return None
     values = texts.unique()
     return [v for v in values.tolist() if isinstance(v, str)] if len(values) <= _FEW else None

@@ -44,7 +44,7 @@ def _open_workbook(path: Path, name: str, request: Request) -> Source:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     def rows(title: str) -> Iterator[Row]:
-        sheet = book.get_sheet_by_name(title)
+        sheet = book.get_sheet_by_name(title, load_merged_cells=False)
         if sheet.start is not None:
             yield from (Row(line, cells) for line, cells in enumerate(sheet.iter_rows(), 1))
 

@@ -110,7 +110,7 @@ def _load(
     texts = [f"{column.sql} AS s{i}" for i, column in enumerate(columns)]
     texts += [f"{source.line or 'NULL'} AS line", f"({source.fault or 'NULL'})::VARCHAR AS fault"]
     values = [_cast(i, guesses.get(i)) for i in range(len(columns))]
-    database.execute(f"""CREATE OR REPLACE TABLE {table} AS
+    database.execute(f"""CREATE OR REPLACE TEMP TABLE {table} AS
         SELECT {", ".join([*values, "line", "fault"])}
         FROM (SELECT {", ".join(texts)} FROM {source.scan})""")
     if not guesses:

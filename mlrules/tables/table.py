@@ -219,7 +219,7 @@ def _create(staged: Stage, uses: list[Use], readings: list[Reading]) -> str:
         values.append("position + 1 AS row_number")
     steps = [reading.steps for reading in readings]
     database, relation = staged.request.database, unique_name("table")
-    database.execute(f"""CREATE {"TABLE" if any(steps) else "VIEW"} {relation} AS
+    database.execute(f"""CREATE TEMP {"TABLE" if any(steps) else "VIEW"} {relation} AS
         SELECT position, coalesce({", ".join(problems)}) AS problem, {", ".join(values)}
         FROM {layered(staged.relation, steps)}""")
     if any(steps) and staged.table:
