@@ -31,6 +31,9 @@ from .learner import NotFittedError as NotFittedError
 from .models import load_model as load_model
 from .neural.perceptron import Correction as Correction
 from .neural.perceptron import Perceptron as Perceptron
+from .symbolic.analogy.mapping import Inference as Inference
+from .symbolic.analogy.mapping import Mapping as Mapping
+from .symbolic.analogy.mapping import map_analogy as map_analogy
 from .symbolic.ebg import EBG as EBG
 from .symbolic.ebg import Derivation as Derivation
 

@@ -45,6 +45,17 @@ def _is_import(term: Value) -> bool:
     return False
 
 
+def _is_name(term: Value) -> bool:
+    return isinstance(term, str) or is_indicator(term)
+
+
+def _is_family(term: Value) -> bool:
+    match term:
+        case Term(":", (str(), [_, *_] as kinds)):
+            return all(isinstance(kind, str) for kind in kinds)
+    return False
+
+
 class _Form(NamedTuple):
     accepts: Callable[[Value], bool]
     sample: str
@@ -62,6 +73,11 @@ FORMS = {
     "negative": _Form(is_goal, "safe_to_stack(table, box)"),
     "say": _Form(_is_template, 'lighter(X, Y) "{X} is lighter than {Y}"'),
     "mode": _Form(is_goal, "weight(+thing, -number)", is_list=True),
+    "function": _Form(_is_name, "pressure, temperature", is_list=True),
+    "attribute": _Form(_is_name, "liquid, red", is_list=True),
+    "commutative": _Form(_is_name, "connected, both", is_list=True),
+    "ubiquitous": _Form(_is_name, "equation, both", is_list=True),
+    "taxonomy": _Form(_is_family, "acquires: [buys, rents]", is_list=True),
     "import": _Form(_is_import, 'part(item, "Part name") from "parts.csv"'),
     "include": _Form(lambda term: isinstance(term, str), '"background.pl"'),
 }

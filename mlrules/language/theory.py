@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from mlrules.language.errors import InputError
+from mlrules.language.errors import InputError, suggest
 from mlrules.language.files import write_atomically
 from mlrules.language.printer import theory_text
 from mlrules.language.statements import (
@@ -44,6 +44,12 @@ class Theory:
     def cases(self) -> tuple[str, ...]:
         """The names of the cases."""
         return tuple({s.name: None for s in self._statements if isinstance(s, Case)})
+
+    def case(self, name: str) -> "Theory":
+        """This theory without its other cases."""
+        if name not in self.cases:
+            raise InputError(f"there is no case {name}", suggest(str(name), self.cases))
+        return Theory(s for s in self._statements if not isinstance(s, Case) or s.name == name)
 
     @property
     def examples(self) -> tuple[Example, ...]:

@@ -1,0 +1,1 @@
+"""Analogy: fronts for the structure mapping, recall and transfer in prolog/."""
