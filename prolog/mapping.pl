@@ -1,7 +1,7 @@
 :- module(mapping,
           [ mappings/5                  % +Base, +Target, +Limits, :Report, -Reports
           ]).
-:- use_module(deadlines, [is_over/1]).
+:- use_module(deadlines, [is_over/1, was_missed/1]).
 :- use_module(hypotheses, [aligned/2, hypotheses/5]).
 :- use_module(library(apply), [foldl/4]).
 :- use_module(library(lists), [append/3, member/2, nth0/3]).
@@ -12,14 +12,18 @@
 /** <module> Structure mapping: the consistent match hypotheses of the greatest value
 
 A mapping is the bindings of the two descriptions, so backtracking takes a choice back. The search
-decides one expression at a time, heaviest first, and tries its hypotheses in the order of the score
-that each leaves within reach. It is branch and bound, with ever more departures from that order
-allowed. It ends when the best mapping is proved so, or after an effort in proportion to the number
-of hypotheses.
+is branch and bound. A dive decides one expression at a time, heaviest first, by the hypothesis that
+promises most, and notes the others. The next dive starts from the most promising of all those noted.
+The search ends when none could do better, or after an effort in proportion to the hypotheses.
 */
 
 effort(Hypotheses, Inferences) :-
-    Inferences is 1000 + 150*Hypotheses.
+    Inferences is 100*(Hypotheses+30) * max(1, min(8, Hypotheses//1000)).
+
+%   promise(+Score, +Bound, -Promise): only a part of what is still within reach will be gained.
+
+promise(Score, Bound, Promise) :-
+    Promise is 5*Score + 3*Bound.
 
 %!  mappings(+Base, +Target, +Limits, :Report, -Reports) is det.
 %
@@ -94,68 +98,93 @@ loosely_adopted([match(Value, Base, Target, From, To)|Others], Score0, Score, Ma
                  *******************************/
 
 %   best(+Groups, +Partners, +Deadline, -Best): Best are the values of Partners in the best mapping.
-%   The state is search(Score, Best, IsCutShort, Partners, LastInference, Deadline).
+%   In large cases it pays to look first for one that matches every group, as any loss prunes.
 
 best(Groups, Partners, Deadline, Best) :-
     foldl(add_length, Groups, 0, Hypotheses),
     effort(Hypotheses, Effort),
+    narrowed(Groups, Live, 0, Score, 0, Bound),
+    Perfect is Score+Bound,
+    Nearly is Perfect-1,
+    Search = search(state(Live, Score, Bound), Partners, Effort, Deadline),
+    (   Hypotheses > 300,
+        better(Search, Nearly, Perfect-Best)
+    ->  true
+    ;   better(Search, -1, _-Best)
+    ).
+
+better(search(Start, Partners, Effort, Deadline), Record, Best) :-
     statistics(inferences, Now),
     Last is Now+Effort,
-    State = search(-1, _, false, Partners, Last, Deadline),
-    narrowed(Groups, Live, 0, Score, 0, Bound),
-    catch(widening(Live, Score, Bound, 1, State), spent, true),
-    arg(2, State, Best).
+    Hope is Record+1,
+    dives([lead(0, Hope, [])], search(Start, Partners, Last, Deadline), Record-_, Best).
 
 add_length(List, Count0, Count) :-
     length(List, Length),
     Count is Count0+Length.
 
-widening(Groups, Score, Bound, Slack, State) :-
-    nb_setarg(3, State, false),
-    \+ explore(Groups, Score, Bound, Slack, State),
-    (   arg(3, State, true)
-    ->  More is 2*Slack,
-        widening(Groups, Score, Bound, More, State)
-    ;   true
+%   A lead(Promise, Hope, Path) is the choices, latest first, that reach a state not yet explored.
+%   A choice is the index of a hypothesis in the first group, or `skip` for none.
+
+dives([], _, Best, Best).
+dives([lead(_, Hope, Path)|Leads], Search, Best0, Best) :-
+    Search = search(Start, Partners, Last, Deadline),
+    Best0 = Record-_,
+    (   Hope =< Record
+    ->  dives(Leads, Search, Best0, Best)
+    ;   findall(Score-Partners-New,
+                (   followed(Path, Start, State),
+                    dive(State, Path, Record, Deadline, Score, New, [])
+                ),
+                [Reached-Values-Found]),
+        ( Reached > Record -> Best1 = Reached-Values ; Best1 = Best0 ),
+        (   ( statistics(inferences, Now), Now > Last ; was_missed(Deadline) )
+        ->  Best = Best1
+        ;   append(Leads, Found, All),
+            sort(1, @>=, All, Sorted),
+            dives(Sorted, Search, Best1, Best)
+        )
     ).
 
-%   explore(+Groups, +Score, +Bound, +Slack, !State) fails when it is done. Bound is the most that
-%   Groups could add to Score, and Slack how many better-looking choices may yet be passed over.
+dive(State, Path, Record, Deadline, Final, Leads, Rest) :-
+    State = state(Groups, Score, Bound),
+    (   ( Groups == [] ; Score+Bound =< Record ; is_over(Deadline) )
+    ->  Final-Leads = Score-Rest
+    ;   findall(option(Promise, Hope, Choice), option(State, Promise, Hope, Choice), Options),
+        sort(1, @>=, Options, [option(_, _, First)|Others]),
+        leads(Others, Path, Record, Leads, Later),
+        taken(First, State, Next),
+        !,
+        dive(Next, [First|Path], Record, Deadline, Final, Later, Rest)
+    ).
 
-explore([], Score, _, _, State) :-
-    record(Score, State),
-    fail.
-explore([Group|Groups], Score, Bound, Slack, State) :-
-    check_effort(Score, State),
+option(State, Promise, Hope, Choice) :-
+    taken(Choice, State, state(_, Score, Bound)),
+    promise(Score, Bound, Promise),
+    Hope is Score+Bound.
+
+leads([], _, _, Leads, Leads).
+leads([option(Promise, Hope, Choice)|Options], Path, Record, Leads, Rest) :-
+    ( Hope > Record -> Leads = [lead(Promise, Hope, [Choice|Path])|Later] ; Leads = Later ),
+    leads(Options, Path, Record, Later, Rest).
+
+followed([], State, State).
+followed([Choice|Earlier], State0, State) :-
+    followed(Earlier, State0, State1),
+    taken(Choice, State1, State),
+    !.
+
+%   taken(?Choice, +State0, -State): in a state(Groups, Score, Bound), Bound is the most that Groups
+%   could add to Score.
+
+taken(Choice, state([Group|Groups], Score0, _), state(Live, Score, Bound)) :-
+    Choice \== skip,
+    nth0(Choice, Group, match(Value, Same, Same, _, _)),
+    Gained is Score0+Value,
+    narrowed(Groups, Live, Gained, Score, 0, Bound).
+taken(skip, state([Group|Groups], Score, Bound0), state(Groups, Score, Bound)) :-
     Group = [match(Most, _, _, _, _)|_],
-    Without is Bound-Most,
-    findall(Choice, choice(Group, Groups, Choice), Choices, [choice(Without, -1, skip)]),
-    sort(2, @>=, Choices, BySureness),
-    sort(1, @>=, BySureness, Sorted),
-    hopeful(Sorted, Score, Slack, State, Index, Less),
-    (   Index == skip
-    ->  explore(Groups, Score, Without, Less, State)
-    ;   nth0(Index, Group, match(Value, Left, Left, _, _)),
-        Gained is Score+Value,
-        narrowed(Groups, Live, Gained, Score1, 0, Bound1),
-        explore(Live, Score1, Bound1, Less, State)
-    ).
-
-choice(Group, Groups, choice(Hope, Sure, Index)) :-
-    nth0(Index, Group, match(Value, Left, Left, _, _)),
-    narrowed(Groups, _, Value, Sure, 0, Bound),
-    Hope is Sure+Bound.
-
-hopeful([choice(Hope, _, First)|Choices], Score, Slack, State, Index, Less) :-
-    arg(1, State, Best),
-    Score+Hope > Best,
-    (   Slack < 0
-    ->  nb_setarg(3, State, true),
-        fail
-    ;   Index-Less = First-Slack
-    ;   Tighter is Slack-1,
-        hopeful(Choices, Score, Tighter, State, Index, Less)
-    ).
+    Bound is Bound0-Most.
 
 %   narrowed(+Groups, -Live, +Score0, -Score, +Bound0, -Bound): each group loses the hypotheses at
 %   its front that are ruled out. If the next one already holds, the group is settled.
@@ -176,20 +205,4 @@ narrowed([Match|Others], Groups, Live, Score0, Score, Bound0, Bound) :-
     ;   Bound1 is Bound0+Value,
         Live = [[Match|Others]|Later],
         narrowed(Groups, Later, Score0, Score, Bound1, Bound)
-    ).
-
-record(Score, State) :-
-    State = search(Best, _, _, Partners, _, _),
-    (   Score > Best
-    ->  nb_setarg(1, State, Score),
-        nb_setarg(2, State, Partners)
-    ;   true
-    ).
-
-check_effort(Score, State) :-
-    State = search(Best, _, _, _, Last, Deadline),
-    (   ( Best >= 0, statistics(inferences, Now), Now > Last ; is_over(Deadline) )
-    ->  record(Score, State),
-        throw(spent)
-    ;   true
     ).

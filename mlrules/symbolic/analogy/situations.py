@@ -140,7 +140,9 @@ def check_taxonomy(vocabulary: Vocabulary) -> None:
     parents: dict[str, list[str]] = {}
     for _, kind, parent in sorted(entry for entry in vocabulary if entry[0] == "kind"):
         if parents.setdefault(kind, [parent]) != [parent]:
-            raise InputError(f"{kind} is a kind of both {parents[kind][0]} and {parent}", "keep one")
+            raise InputError(
+                f"{kind} is a kind of both {parents[kind][0]} and {parent}", "keep one"
+            )
     try:
         TopologicalSorter(parents).prepare()
     except CycleError as error:
