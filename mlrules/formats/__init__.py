@@ -11,11 +11,12 @@ from mlrules.language.statements import Declaration, Import, Statement, imports_
 from mlrules.language.theory import Theory
 
 _PROLOG = (".pl", ".pro", ".prolog")
+_SME = (".dgr", ".vcb")
 _MAX_INCLUDE_DEPTH = 100
 
 
 def load(path: str | PathLike[str]) -> Theory:
-    """The theory in a `.rules` or Prolog file, with the files that it includes, each once."""
+    """The theory in a `.rules`, Prolog or SME file, with the files that it includes, each once."""
     if not isinstance(path, str | PathLike):
         raise Error(f"expected the path of a theory, not {type(path).__name__}")
     statements = list(_statements(Path(path), set(), 0))
@@ -30,6 +31,10 @@ def _statements(path: Path, seen: set[Path], depth: int) -> Iterator[Statement]:
         from mlrules.formats.prolog import read_prolog
 
         statements = read_prolog(text, str(path))
+    elif path.suffix.lower() in _SME:
+        from mlrules.formats.sme import read_sme
+
+        statements = read_sme(text, path)
     else:
         statements = parse_statements(text, str(path))
     for statement in statements:
@@ -54,8 +59,9 @@ def _imported(parent: Path, statement: Import) -> Path:
 def _included(parent: Path, include: Declaration, depth: int) -> Path:
     """Only theories can be included: an error would show a line of any other file."""
     path = parent.parent / str(include.term)
-    if path.suffix.lower() not in (".rules", *_PROLOG):
-        raise Error(f"cannot include {path}", "only .rules and .pl files can be", include.source)
+    if path.suffix.lower() not in (".rules", *_PROLOG, *_SME):
+        hint = "only .rules and .pl files can be, and SME's"
+        raise Error(f"cannot include {path}", hint, include.source)
     if not path.is_file():
         raise Error(f"cannot find {path}", "a path starts at the including file", include.source)
     if depth >= _MAX_INCLUDE_DEPTH:
