@@ -113,37 +113,50 @@ best(Groups, Partners, Deadline, Best) :-
     ;   better(Search, -1, _-Best)
     ).
 
-better(search(Start, Partners, Effort, Deadline), Record, Best) :-
+%   Leads that could gain much are followed first, or fine detail would take all the effort.
+
+better(Search, Record, Best) :-
+    foldl(stage(Search), [3, 0], [lead(0, inf, [])]-(Record-_), _-Best).
+
+stage(search(Start, Partners, Effort, Deadline), Margin, Leads0-Best0, Leads-Best) :-
     statistics(inferences, Now),
     Last is Now+Effort,
-    Hope is Record+1,
-    dives([lead(0, Hope, [])], search(Start, Partners, Last, Deadline), Record-_, Best).
+    dives(Leads0, Margin, search(Start, Partners, Last, Deadline), Best0, Best, Leads).
 
 add_length(List, Count0, Count) :-
     length(List, Length),
     Count is Count0+Length.
 
-%   A lead(Promise, Hope, Path) is the choices, latest first, that reach a state not yet explored.
-%   A choice is the index of a hypothesis in the first group, or `skip` for none.
+%   dives(+Leads0, +Margin, +Search, +Best0, -Best, -Leads): follow the leads that could beat the
+%   record by Margin per cent. A lead(Promise, Hope, Path) is the choices, latest first, that reach
+%   a state not yet explored. A choice is the index of a hypothesis in the first group, or `skip`.
 
-dives([], _, Best, Best).
-dives([lead(_, Hope, Path)|Leads], Search, Best0, Best) :-
+dives(Leads0, Margin, Search, Best0, Best, Leads) :-
     Search = search(Start, Partners, Last, Deadline),
     Best0 = Record-_,
-    (   Hope =< Record
-    ->  dives(Leads, Search, Best0, Best)
-    ;   findall(Score-Partners-New,
+    Worthwhile is Record + max(0, Record)*Margin//100,
+    (   statistics(inferences, Now),
+        Now =< Last,
+        \+ was_missed(Deadline),
+        next_lead(Leads0, Record, Worthwhile, Path, Others)
+    ->  findall(Score-Partners-New,
                 (   followed(Path, Start, State),
                     dive(State, Path, Record, Deadline, Score, New, [])
                 ),
                 [Reached-Values-Found]),
         ( Reached > Record -> Best1 = Reached-Values ; Best1 = Best0 ),
-        (   ( statistics(inferences, Now), Now > Last ; was_missed(Deadline) )
-        ->  Best = Best1
-        ;   append(Leads, Found, All),
-            sort(1, @>=, All, Sorted),
-            dives(Sorted, Search, Best1, Best)
-        )
+        append(Others, Found, All),
+        sort(1, @>=, All, Sorted),
+        dives(Sorted, Margin, Search, Best1, Best, Leads)
+    ;   Best-Leads = Best0-Leads0
+    ).
+
+next_lead([Lead|Leads], Record, Worthwhile, Path, Others) :-
+    Lead = lead(_, Hope, Own),
+    (   Hope > Worthwhile
+    ->  Path-Others = Own-Leads
+    ;   ( Hope > Record -> Others = [Lead|Rest] ; Others = Rest ),
+        next_lead(Leads, Record, Worthwhile, Path, Rest)
     ).
 
 dive(State, Path, Record, Deadline, Final, Leads, Rest) :-
