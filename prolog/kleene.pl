@@ -52,7 +52,8 @@ possible(Theory, Goal, Wanted, Steps, Doubts) :-
     goal(Goal, Env.put(live, Goal), Steps, Own),
     with_marks(Wanted, Own, Doubts).
 
-environment(Theory, env{theory:Theory, where:query, active:[], wary:false, counting:false, live:[]}).
+environment(Theory, Env) :-
+    Env = env{theory:Theory, where:query, active:[], wary:false, counting:false, live:[]}.
 
 %!  certain(+Theory, +Goal, @Wanted, -Steps) is nondet.
 %

@@ -56,7 +56,7 @@ cell(scope(_, Key, _, Cells), Goal, Value, Cell) :-
     \+ is_list(Value),
     memberchk(Column-Cell, Cells).
 
-%   compiled(+Theory, +Cells, @Goal): Goal's predicate has its version for rows, made now if need be.
+%   compiled(+Theory, +Cells, @Goal): its predicate has a version for rows, made now if need be.
 
 compiled(Theory, Cells, Goal) :-
     functor(Goal, Name, Arity),

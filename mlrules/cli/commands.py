@@ -6,7 +6,19 @@ import click
 
 from mlrules import __version__
 
-_COMMANDS = ["learn", "ask", "why", "decide", "check", "fmt", "graph", "export", "repl", "doctor"]
+_COMMANDS = [
+    "learn",
+    "ask",
+    "why",
+    "decide",
+    "analogy",
+    "check",
+    "fmt",
+    "graph",
+    "export",
+    "repl",
+    "doctor",
+]
 
 
 class _Commands(click.Group):

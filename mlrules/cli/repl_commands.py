@@ -24,6 +24,7 @@ Goal.               Any query. Press ; for another answer, Enter to stop, Ctrl-C
 why(Goal).          Its proof, or why it has none
 learn(Goal).        Generalize its proof into a rule, and put the rule into effect
 origin(Name).       Where the learned rules for Name or Name/Arity came from
+analogy(A, B).      Map the case A onto the case B, and show what that suggests
 listing(Name).      The clauses for Name or Name/Arity; listing. shows the whole theory
 case(Name).         Use the facts of that case; case(_). lists the cases
 assert(Clause).     Add a clause at the end, as does assertz; asserta adds it at the start
@@ -89,6 +90,19 @@ def _learned(workspace: Workspace) -> list[Clause]:
 def _key(rule: Clause) -> Theory:
     """Equal for rules that differ in their labels and variable names at most."""
     return Theory([Clause(rule.head, rule.body)])
+
+
+def _analogy(workspace: Workspace, base: Value, target: Value) -> str:
+    """Each side names a case of the theory, or else a file."""
+    from mlrules.symbolic.analogy.mapping import map_analogy
+
+    def side(name: Value) -> object:
+        text = name if isinstance(name, str) else term_text(name)
+        return text if "." in text and text not in theory.cases else theory.case(text)
+
+    theory = workspace.theory
+    mappings = map_analogy(side(base), side(target), timeout=workspace.timeout)
+    return "\n\n".join(map(str, mappings)) or "false."
 
 
 def _listing(workspace: Workspace, name: Value) -> str:
@@ -191,6 +205,7 @@ COMMANDS: dict[Predicate, Callable[..., str]] = {
     ("why", 1): _why,
     ("learn", 1): _learn,
     ("origin", 1): _origin,
+    ("analogy", 2): _analogy,
     ("listing", 0): lambda workspace: str(workspace.theory).rstrip("\n") or "% no clauses",
     ("listing", 1): _listing,
     ("case", 1): _case,
