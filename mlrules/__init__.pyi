@@ -31,6 +31,8 @@ from .learner import NotFittedError as NotFittedError
 from .models import load_model as load_model
 from .neural.perceptron import Correction as Correction
 from .neural.perceptron import Perceptron as Perceptron
+from .symbolic.analogy.learner import Analogy as Analogy
+from .symbolic.analogy.library import CaseLibrary as CaseLibrary
 from .symbolic.analogy.mapping import Inference as Inference
 from .symbolic.analogy.mapping import Mapping as Mapping
 from .symbolic.analogy.mapping import map_analogy as map_analogy

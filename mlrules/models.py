@@ -6,7 +6,8 @@ import zipfile
 from dataclasses import fields, is_dataclass
 from fractions import Fraction
 from importlib import import_module
-from os import PathLike
+from os import PathLike, fspath
+from pathlib import Path
 from typing import Any
 
 from mlrules.language.errors import Error, Source
@@ -20,7 +21,7 @@ from mlrules.learner import Learner
 
 FORMAT = 1
 _RECORDS: dict[str, Any] = {
-    kind.__name__: kind for kind in (Source, Example, Clause, Var, Fraction)
+    kind.__name__: kind for kind in (Source, Example, Clause, Var, Fraction, Path)
 }
 
 
@@ -88,6 +89,10 @@ def _parts(value: Any, archive: zipfile.ZipFile) -> tuple[str, Any]:
             return "Fraction", value.as_integer_ratio()
         case Step():
             return "Step", value.rows()
+        case _ if type(value).__name__ == "CaseLibrary":
+            return "CaseLibrary", value.rows()
+        case PathLike():
+            return "Path", [fspath(value)]
         case list() | tuple():
             return type(value).__name__, value
         case _ if is_dataclass(value):
@@ -118,6 +123,8 @@ def _decoded(value: Any, archive: zipfile.ZipFile) -> Any:
             return unflatten(parts)[0]
         case "Step":
             return Step.from_rows(parts)
+        case "CaseLibrary":
+            return _public(kind).from_rows(parts)
         case "objects" | "array":
             import numpy
 

@@ -16,6 +16,7 @@ from sklearn.preprocessing import StandardScaler
 import mlrules as ml
 
 BITS = [[0, 0], [0, 1], [1, 0], [1, 1]]
+STORIES = ["cause(hits(a, b), hits(b, a)).", "cause(hits(a, b), hits(b, c))."]
 CUPS = ml.parse("""
     @target cup/1.
     cup(X) if liftable(X), open(X).
@@ -34,6 +35,7 @@ class Task(NamedTuple):
 
 
 TASKS = {
+    "Analogy": Task({}, STORIES, ["feud", "chain"], {"neighbors": 3}),
     "EBG": Task({"theory": CUPS}, ["cup(a)", "cup(c)"], [True, False], {"proofs": "all"}),
     "Perceptron": Task({"learning_rate": 0.5}, BITS, ["no", "no", "no", "yes"], {"epochs": 50}),
 }

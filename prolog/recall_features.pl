@@ -1,0 +1,183 @@
+:- module(recall_features,
+          [ features/3                  % +Description, -Shapes, -Links
+          ]).
+:- use_module(descriptions, [value/3]).
+:- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(lists), [append/2, append/3]).
+:- use_module(library(pairs), [pairs_values/2]).
+:- set_prolog_flag(optimise, true).
+
+/** <module> The content vector of a case: what of its structure survives renaming
+
+An expression's shape is its pattern with variables for symbols. Expressions match only if they have
+the same shape, so the value of the shapes that two cases share is a bound on their score. A link is
+the joint shape of two expressions. Cases share it if they can match both at once.
+*/
+
+most_linked(40).                        % only so many of the heaviest expressions have links
+most_linked_apart(8).                   % and so many have them even with no symbol in common
+
+%!  features(+Description, -Shapes, -Links) is det.
+%
+%   Both are pairs Key-Value, with a distinct integer for a key, also where a feature is repeated.
+
+features(Description, Shapes, Links) :-
+    arg(2, Description, Bins),
+    pairs_values(Bins, Groups),
+    append(Groups, Anchored),
+    foldl(arguments, Anchored, Direct, []),
+    sort(7, @<, Direct, Distinct),
+    foldl(unanchored, Distinct, Deeper, Distinct),
+    sort(7, @<, Deeper, Inner),
+    sort(6, @>=, Anchored, Heaviest),
+    maplist(form, Heaviest, Forms),
+    foldl(own_shapes, Forms, Own, Borrowed),
+    foldl(borrowed_shape, Inner, Borrowed, []),
+    counted(Own, Shapes),
+    most_linked(Most),
+    first(Most, Forms, Linked),
+    findall(Link, link(Linked, 1, Link), Repeated),
+    counted(Repeated, Links).
+
+arguments(Node) -->
+    { arg(2, Node, Arguments) },
+    foldl(argument, Arguments).
+
+argument(Node) -->
+    ( { Node == (-) } -> [] ; [Node] ).
+
+unanchored(Node) -->
+    (   { arg(4, Node, []) }
+    ->  { arguments(Node, Arguments, []) },
+        arguments(Node),
+        foldl(unanchored, Arguments)
+    ;   []
+    ).
+
+first(Count, List, First) :-
+    length(Prefix, Count),
+    ( append(Prefix, _, List) -> First = Prefix ; First = List ).
+
+counted(Pairs, Counted) :-
+    sort(0, @>=, Pairs, Sorted),
+    counted(Sorted, none, 0, Counted).
+
+counted([], _, _, []).
+counted([Hash-Value|Pairs], Last, Count0, [Key-Value|Counted]) :-
+    ( Hash == Last -> Count is Count0+1 ; Count = 0 ),
+    Key is Count<<32 + Hash,
+    counted(Pairs, Hash, Count, Counted).
+
+                 /*******************************
+                 *            SHAPES            *
+                 *******************************/
+
+%   A form(Hash, Shape, Variables, Weight, Node) has `unordered` for the Shape of what commutes.
+
+form(Node, form(Hash, Shape, Variables, Weight, Node)) :-
+    Node = node(Pattern, _, _, Anchor, _, Weight, _, Order),
+    term_variables(Pattern, Variables),
+    shape(Node, Own),
+    hash(Anchor-Own, Hash),
+    ( Order == fixed -> Shape = Own ; Shape = unordered ).
+
+shape(Node, Shape) :-
+    arg(1, Node, Pattern),
+    ( arg(8, Node, fixed) -> ordered(Pattern, Shape) ; unordered(Pattern, Shape) ).
+
+ordered(Pattern, Shape) :-
+    (   Pattern = s(From, To)
+    ->  ( var(From) -> Shape = From ; Shape = To )
+    ;   compound(Pattern)
+    ->  Pattern =.. [Class|Parts],
+        maplist(ordered, Parts, Shapes),
+        Shape =.. [Class|Shapes]
+    ;   Shape = Pattern
+    ).
+
+unordered(Pattern, Shape) :-
+    (   compound(Pattern),
+        Pattern \= s(_, _)
+    ->  Pattern =.. [Class|Parts],
+        maplist(unordered, Parts, Shapes),
+        msort(Shapes, Sorted),
+        Shape = Class-Sorted
+    ;   Shape = (-)
+    ).
+
+hash(Term, Hash) :-
+    copy_term(Term, Copy),
+    numbervars(Copy, 0, _),
+    term_hash(Copy, Hash).
+
+%   A near predicate has most of its value from its family, and the rest from its name.
+
+own_shapes(form(Hash, _, _, Weight, Node)) -->
+    { value(same, Weight, Whole) },
+    (   { Node = node(Pattern, _, Class, Class, [Name|_], _, _, _),
+          arg(1, Pattern, s(_, _))
+        }
+    ->  { value(1, Weight, Near),
+          Rest is Whole-Near,
+          term_hash(Name-Hash, Named)
+        },
+        [Hash-Near, Named-Rest]
+    ;   [Hash-Whole]
+    ).
+
+%   As an argument, a function may match one of another name, and a ubiquitous predicate may match.
+
+borrowed_shape(Node) -->
+    { Node = node(_, _, Class, Anchor, _, Weight, _, _) },
+    (   { Anchor == Class }
+    ->  []
+    ;   { ( Anchor == [] -> value(same, Weight, Value) ; value(function, Weight, Value) ),
+          shape(Node, Shape),
+          hash(Shape, Hash)
+        },
+        [Hash-Value]
+    ).
+
+                 /*******************************
+                 *            LINKS             *
+                 *******************************/
+
+%   Links join a relation to another expression of about its weight.
+
+link([Form|Forms], Rank, Link) :-
+    arg(4, Form, Weight),
+    Weight > 9,
+    Next is Rank+1,
+    ( partner(Forms, Next, Form, Link) ; link(Forms, Next, Link) ).
+
+partner([Other|Others], Rank, Form, Link) :-
+    arg(4, Form, Heavier),
+    arg(4, Other, Lighter),
+    6*Lighter > Heavier,
+    (   shared(Form, Other, Shared),
+        ( Shared > 0 -> true ; most_linked_apart(Most), Rank =< Most ),
+        joint(Form, Other, Shared, Hash),
+        Link = Hash-Lighter
+    ;   Next is Rank+1,
+        partner(Others, Next, Form, Link)
+    ).
+
+shared(form(_, _, Ours, _, _), form(_, _, Theirs, _, _), Shared) :-
+    term_variables(Ours-Theirs, All),
+    length(Ours, Own),
+    length(Theirs, Other),
+    length(All, Distinct),
+    Shared is Own+Other-Distinct.
+
+joint(form(A, ShapeA, _, _, _), form(B, ShapeB, _, _, _), Shared, Hash) :-
+    (   ( Shared =:= 0 ; ShapeA == unordered ; ShapeB == unordered )
+    ->  Sum is A+B,
+        term_hash(Sum-Shared, Hash)
+    ;   A < B
+    ->  hash(link(A, B, ShapeA, ShapeB), Hash)
+    ;   A > B
+    ->  hash(link(B, A, ShapeB, ShapeA), Hash)
+    ;   hash(link(A, ShapeA, ShapeB), Forward),
+        hash(link(A, ShapeB, ShapeA), Backward),
+        Hash is min(Forward, Backward)
+    ).
