@@ -36,6 +36,11 @@ from .symbolic.analogy.library import CaseLibrary as CaseLibrary
 from .symbolic.analogy.mapping import Inference as Inference
 from .symbolic.analogy.mapping import Mapping as Mapping
 from .symbolic.analogy.mapping import map_analogy as map_analogy
+from .symbolic.analogy.schemas import merge_cases as merge_cases
+from .symbolic.analogy.solving import Solution as Solution
+from .symbolic.analogy.solving import solve_by_analogy as solve_by_analogy
+from .symbolic.analogy.transfer import Transfer as Transfer
+from .symbolic.analogy.transfer import transfer as transfer
 from .symbolic.ebg import EBG as EBG
 from .symbolic.ebg import Derivation as Derivation
 

@@ -1,0 +1,89 @@
+"""What transfer and problem solving share: carrying terms, and a theory that the engine runs."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from mlrules.engine.engine import case_text
+from mlrules.engine.session import Session
+from mlrules.engine.wire import Raw, named
+from mlrules.language.errors import InputError
+from mlrules.language.statements import Case, Clause, Declaration, Statement, expand
+from mlrules.language.terms import Term, Value, is_term, subterms, variables
+from mlrules.language.theory import Theory
+from mlrules.symbolic.analogy.mapping import Mapping
+
+
+def best(mappings: Any) -> Mapping:
+    """A mapping, or the first of those that `map_analogy` gave."""
+    if isinstance(mappings, list) and not mappings:
+        raise InputError("there is no mapping", "the two cases have no relation in common")
+    mapping = mappings[0] if isinstance(mappings, list) else mappings
+    if not isinstance(mapping, Mapping):
+        hint = "make one with mlrules.map_analogy(base, target)"
+        raise InputError(f"expected a Mapping, not {type(mapping).__name__}", hint)
+    return mapping
+
+
+def pairs(mapping: Mapping, kind: str) -> list[Term]:
+    return [Term("-", *pair) for pair in mapping.symbols(kind)]
+
+
+def carry(
+    session: Session,
+    mapping: Mapping,
+    terms: Sequence[Value],
+    kind: str = "instance",
+    new: Iterable[str] = (),
+) -> list[Value]:
+    """`terms` in the target's vocabulary, as prolog/renaming.pl says."""
+    theories = mapping.base.theory, mapping.target.theory
+    used = {name for theory in theories for s in flat(theory) for name in names_in(s)}
+    renaming = Term("pairs", pairs(mapping, "entity"), pairs(mapping, "functor"), [*new])
+    items = [
+        Term("-", Term("-", kind, term), [Term("=", v.name, v) for v in variables(term)])
+        for term in terms
+    ]
+    carried = session.service("renaming", Term("carry", renaming, sorted(used), items))
+    return [named(*each.args) for each in carried]
+
+
+def flat(theory: Theory) -> Iterator[Clause | Declaration]:
+    """The statements of `theory`, in and out of cases."""
+    for each in expand(theory.statements):
+        yield from flat(Theory(each.statements)) if isinstance(each, Case) else [each]
+
+
+def names_in(statement: Clause | Declaration) -> set[str]:
+    term = [statement.head, statement.body] if isinstance(statement, Clause) else statement.term
+    parts = (part.name if isinstance(part, Term) else part for part in subterms(term))
+    return {part for part in parts if isinstance(part, str)}
+
+
+def is_denial(term: Value) -> bool:
+    return is_term(term, "not", 1) or is_term(term, "\\+", 1)
+
+
+def runnable(theory: Theory) -> Theory:
+    """No clause can define `not`. A fact `not(P)` becomes `@negative P`, and a rule is left out."""
+
+    def statements(given: Iterable[Statement]) -> Iterator[Statement]:
+        for each in expand(given):
+            if isinstance(each, Case):
+                yield replace(each, statements=tuple(statements(each.statements)))
+            elif not (isinstance(each, Clause) and is_denial(each.head)):
+                yield each
+            elif each.body == "true":
+                yield Declaration("negative", each.head.args[0], each.source)
+
+    return Theory(statements(theory.statements))
+
+
+def only_case(theory: Theory) -> Raw:
+    return Raw(case_text(None, dict.fromkeys(theory.cases)))
+
+
+def positives(theory: Theory) -> list[Value]:
+    """The goals of the theory's one case, or else those that stand outside it."""
+    examples = [example for example in theory.examples if example.positive]
+    return [example.goal for example in [e for e in examples if e.case] or examples]

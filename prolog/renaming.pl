@@ -1,0 +1,70 @@
+:- module(renaming,
+          [ carry/5                     % +Pairs, +Used, +Items, +Theory, -Carried
+          ]).
+:- use_module(builtins, [builtin/2]).
+:- use_module(names, [variable_names/4]).
+:- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(assoc), [get_assoc/3, list_to_assoc/2, put_assoc/4]).
+:- use_module(library(lists), [append/3, member/2]).
+:- use_module(library(pairs), [pairs_values/2]).
+
+/** <module> Carrying terms from the base's vocabulary into the target's
+
+The renaming is one-to-one. If `pressure` becomes `temperature`, a `temperature` of the base's own
+that has no counterpart becomes `like_temperature`, and so does an entity that the target lacks.
+*/
+
+%!  carry(+Pairs, +Used, +Items, +Theory, -Carried) is det.
+%
+%   Pairs is pairs(Entities, Functors, New): two lists From-To, and the entities that need new
+%   names, which are not among the Used. An item is Kind-Term-Names, and is carried as Term-Names.
+%   Kind is `instance`, or `rule` for a term whose numbers are not those of one case.
+
+carry(pairs(Entities0, Functors0, New), Used0, Items, _, Carried) :-
+    findall(Name-used, member(Name, Used0), Names),
+    list_to_assoc(Names, Used1),
+    one_to_one(Entities0, New, Entities, Used1, Used),
+    one_to_one(Functors0, [], Functors, Used, _),
+    maplist(carried_item(Entities, Functors), Items, Carried).
+
+one_to_one(Pairs, New, Renaming, Used0, Used) :-
+    list_to_assoc(Pairs, Given),
+    pairs_values(Pairs, Taken),
+    append(New, Taken, Names),
+    foldl(set_apart, Names, Given-Used0, Renaming-Used).
+
+set_apart(Name, Renaming0-Used0, Renaming-Used) :-
+    (   atom(Name),
+        \+ get_assoc(Name, Renaming0, _)
+    ->  unused(Name, Used0, Fresh),
+        put_assoc(Name, Renaming0, Fresh, Renaming),
+        put_assoc(Fresh, Used0, used, Used)
+    ;   Renaming-Used = Renaming0-Used0
+    ).
+
+unused(Name, Used, Fresh) :-
+    atom_concat(like_, Name, Like),
+    ( get_assoc(Like, Used, _) -> unused(Like, Used, Fresh) ; Fresh = Like ).
+
+carried_item(Entities, Functors, Item, Term-Names) :-
+    copy_term(Item, Kind-Term0-Written),
+    carried(renaming(Kind, Entities, Functors), Term0, Term),
+    variable_names(Term, Written, anonymous, Names).
+
+carried(Renaming, Term0, Term) :-
+    Renaming = renaming(Kind, Entities, Functors),
+    (   is_fixed(Kind, Term0)
+    ->  Term = Term0
+    ;   get_assoc(Term0, Entities, Counterpart)
+    ->  Term = Counterpart
+    ;   Term0 =.. [Name0|Arguments0],
+        ( get_assoc(Name0, Functors, Name) -> true ; Name = Name0 ),
+        maplist(carried(Renaming), Arguments0, Arguments),
+        Term =.. [Name|Arguments]
+    ).
+
+is_fixed(_, Term) :- var(Term).
+is_fixed(rule, Term) :- number(Term).
+is_fixed(rule, Term) :- atom(Term), builtin(Term, _).
+is_fixed(rule, Term) :- subsumes_term(date(_, _, _), Term).
+is_fixed(_, Term) :- Term == [].
