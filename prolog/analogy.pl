@@ -7,7 +7,8 @@
 :- use_module(deadlines, [deadline/2, was_missed/1]).
 :- use_module(descriptions, [description/5, items/4]).
 :- use_module(mapping, [mappings/5]).
-:- use_module(library(apply), [maplist/2]).
+:- use_module(spreading, [manageable/5]).
+:- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(lists), [append/3, member/2]).
 :- autoload(library(dif), [dif/2]).
 :- autoload(library(pairs), [transpose_pairs/2]).
@@ -67,16 +68,27 @@ compare_cases(BaseName, TargetName, Options, Theory, Comparison) :-
 comparison(Cases, BaseName-Base, TargetName-Target, Options, Comparison) :-
     Options = options(Count, Seconds, Required, Excluded, Detail),
     Comparison = comparison(Ideal, IsCutShort, Mappings),
-    deadline(Seconds/4, Proposing),
-    deadline(Seconds*3/4, Searching),
+    Deadlines = [Proposing, Searching|Spreading],
+    maplist(share_of(Seconds), [0.7, 0.8, 0.4, 0.5, 0.6], Deadlines),
     Base = description(BaseSymbols, _, _, _, BaseSelf),
     Target = description(TargetSymbols, _, _, _, TargetSelf),
     Ideal is (BaseSelf+TargetSelf)//2,
     maplist(paired(BaseSymbols, TargetSymbols), Required),
     maplist(kept_apart(BaseSymbols), Excluded),
     Report = report(Detail, Cases, BaseName-Base, TargetName-Target),
-    mappings(Base, Target, limits(Count, Proposing, Searching), Report, Mappings),
-    ( ( was_missed(Proposing) ; was_missed(Searching) ) -> IsCutShort = true ; IsCutShort = false ).
+    ( Detail == details -> closed(BaseSymbols) ; true ),
+    manageable(Base, Target, Spreading, Own, Other),
+    mappings(Own, Other, limits(Count, Proposing, Searching), Report, Mappings),
+    ( member(Each, Deadlines), was_missed(Each) -> IsCutShort = true ; IsCutShort = false ).
+
+share_of(Seconds, Share, Deadline) :-
+    deadline(Seconds*Share, Deadline).
+
+%   Details are of a mapping already found, so no more symbols may pair.
+
+closed(Symbols) :-
+    term_variables(Symbols, Partners),
+    maplist(=(none), Partners).
 
 paired(BaseSymbols, TargetSymbols, [From, To]) :-
     arg(From, BaseSymbols, Symbol),
@@ -89,7 +101,7 @@ kept_apart(BaseSymbols, [From, To]) :-
 report(Detail, Cases, BaseName-Base, TargetName-Target, Score, Matches, [Score, Flat|Results]) :-
     Base = description(Symbols, _, BaseFacts, _, _),
     Target = description(_, _, TargetFacts, _, _),
-    findall(From-To, ( arg(_, Symbols, s(From, To)), nonvar(To) ), Paired),
+    findall(From-To, ( arg(_, Symbols, s(From, To)), integer(To) ), Paired),
     flat(Paired, Flat),
     append(Paired, Matches, Pairs),
     (   Detail == conjectures

@@ -5,6 +5,7 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [last/2, member/2, nth1/4]).
 :- autoload(library(assoc), [get_assoc/3, list_to_assoc/2]).
+:- autoload(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3, transpose_pairs/2]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> What follows from a mapping: candidate inferences, and differences that align
@@ -61,57 +62,85 @@ contradicted(Denied, Map, OtherFacts) :-
 %   Differences are lists [From, To] of expressions that say different things of corresponding
 %   entities. A case is Items-Roots, where Items is a term with an item for each argument.
 
-differences(Base, Target, Pairs, Differences) :-
-    list_to_assoc(Pairs, Map),
-    findall([From, To], difference(Base, Target, Pairs, Map, From, To), Found),
+differences(BaseCase, TargetCase, Pairs, Differences) :-
+    transpose_pairs(Pairs, Reversed),
+    side(BaseCase, Pairs, Base),
+    side(TargetCase, Reversed, Target),
+    findall([From, To],
+            (   member(Own-Other, Pairs),
+                difference(Base, Target, Own, Other, From, To)
+            ;   alternative(Base, Target, From, To)
+            ),
+            Found),
     sort(Found, Differences).
 
-difference(Base-BaseRoots, Target-TargetRoots, Pairs, _, From, To) :-
-    member(Own-Other, Pairs),
-    arg(Own, Base, expression(Name, _, Arguments)),
-    arg(Other, Target, expression(OtherName, _, OtherArguments)),
+%   In a side(Items, Roots, Map, Wholes), Map has each item's counterpart, and Wholes the
+%   expressions of which it is an argument.
+
+side(Items-Roots, Pairs, side(Items, IsRoot, Map, Wholes)) :-
+    pairs_keys_values(Marked, Roots, Roots),
+    list_to_assoc(Marked, IsRoot),
+    list_to_assoc(Pairs, Map),
+    findall(Part-Whole,
+            ( arg(Whole, Items, expression(_, _, Arguments)), member(Part, Arguments) ),
+            Links),
+    sort(Links, Sorted),
+    group_pairs_by_key(Sorted, Groups),
+    list_to_assoc(Groups, Wholes).
+
+item(side(Items, _, _, _), Number, Item) :- arg(Number, Items, Item).
+is_root(side(_, Roots, _, _), Number) :- get_assoc(Number, Roots, _).
+counterpart(side(_, _, Map, _), From, To) :- get_assoc(From, Map, To).
+wholes(side(_, _, _, Wholes), Part, Numbers) :- get_assoc(Part, Wholes, Numbers).
+
+%   Matched expressions differ in their names or their values, or one is denied.
+
+difference(Base, Target, Own, Other, From, To) :-
+    item(Base, Own, expression(Name, _, Arguments)),
+    item(Target, Other, expression(OtherName, _, _)),
     (   Name \== OtherName,
         From-To = Own-Other
     ;   member(Value, Arguments),
-        memberchk(Value-OtherValue, Pairs),
-        memberchk(OtherValue, OtherArguments),
-        \+ ( arg(Value, Base, Same), arg(OtherValue, Target, Same) ),
         is_value(Base, Own, Value),
+        counterpart(Base, Value, OtherValue),
         is_value(Target, Other, OtherValue),
+        \+ ( item(Base, Value, Same), item(Target, OtherValue, Same) ),
         From-To = Own-Other
-    ;   memberchk(Own, BaseRoots),
-        denial(Target, TargetRoots, Other, To),
+    ;   is_root(Base, Own),
+        denial(Target, Other, To),
         From = Own
-    ;   memberchk(Other, TargetRoots),
-        denial(Base, BaseRoots, Own, From),
+    ;   is_root(Target, Other),
+        denial(Base, Own, From),
         To = Other
     ).
-difference(Base-BaseRoots, Target-TargetRoots, Pairs, Map, From, To) :-
-    member(From, BaseRoots),
-    \+ get_assoc(From, Map, _),
-    arg(From, Base, expression(Name, _, [Subject, Second|Others])),
-    nth1(Place, [Subject, Second|Others], _, Rest),
-    Place > 1,
-    maplist(counterpart(Map), Rest, Counterparts),
+
+%   Unmatched facts are alternatives if they correspond in all but one argument after the first.
+
+alternative(Base, Target, From, To) :-
+    item(Base, From, expression(Name, _, [Subject|Others])),
+    is_unmatched_fact(Base, From),
+    nth1(Place, Others, _, Rest),
+    maplist(counterpart(Base), [Subject|Rest], [OtherSubject|Counterparts]),
     nth1(Place, Arguments, _, Counterparts),
-    member(To, TargetRoots),
-    arg(To, Target, expression(Name, _, Arguments)),
-    \+ memberchk(_-To, Pairs).
+    wholes(Target, OtherSubject, Wholes),
+    member(To, Wholes),
+    item(Target, To, expression(Name, _, [OtherSubject|Arguments])),
+    is_unmatched_fact(Target, To).
 
-counterpart(Map, From, To) :-
-    get_assoc(From, Map, To).
+is_unmatched_fact(Side, Number) :-
+    is_root(Side, Number),
+    \+ counterpart(Side, Number, _).
 
-denial(Items, Roots, Denied, Denial) :-
-    member(Denial, Roots),
-    arg(Denial, Items, expression(not, _, [Denied])).
+denial(Side, Denied, Denial) :-
+    wholes(Side, Denied, Wholes),
+    member(Denial, Wholes),
+    item(Side, Denial, expression(not, _, [Denied])),
+    is_root(Side, Denial).
 
 %   A value, such as a colour, is an entity that is said of another, and of which nothing is said.
 
-is_value(Items, Expression, Number) :-
-    arg(Number, Items, entity(_)),
-    arg(Expression, Items, expression(_, _, [Subject|_])),
+is_value(Side, Expression, Number) :-
+    item(Side, Number, entity(_)),
+    item(Side, Expression, expression(_, _, [Subject|_])),
     Subject \== Number,
-    \+ ( arg(Other, Items, expression(_, _, Arguments)),
-         Other \== Expression,
-         memberchk(Number, Arguments)
-       ).
+    wholes(Side, Number, [Expression]).

@@ -130,7 +130,7 @@ description(Side, Items, Roots, Vocabulary, description(Symbols, Bins, Facts, Si
     functor(Parts, parts, Count),
     foldl(part(Side, Vocabulary, Parts), Items, Patterns, 1, _),
     compound_name_arguments(Symbols, symbols, Patterns),
-    Table =.. [items|Items],
+    compound_name_arguments(Table, items, Items),
     maplist(fact(Table, Parts), Roots, Facts),
     Parts =.. [_|All],
     foldl(node_of, All, Nodes0, []),
@@ -204,9 +204,13 @@ order(Name/Arity, Nodes, Vocabulary, Order) :-
     ).
 
 fact(Table, Parts, Number, fact(Number, Within, Denied)) :-
-    arg(Number, Parts, part(_, Node, _, Own)),
-    ( arg(4, Node, []) -> Within = [] ; Within = Own ),  % nothing ubiquitous is inferred
-    ( arg(Number, Table, expression(not, _, [Denied])) -> true ; Denied = 0 ).
+    arg(Number, Parts, part(_, _, _, Own)),
+    ( arg(Number, Table, expression(not, _, [Denied])) -> true ; Denied = 0 ),
+    (   member(Each, [Number, Denied]),     % nothing ubiquitous is inferred, or denied
+        arg(Each, Parts, part(_, node(_, _, _, [], _, _, _, _), _, _))
+    ->  Within = []
+    ;   Within = Own
+    ).
 
 node_of(part(_, Node, _, _), Nodes, Rest) :-
     ( Node == (-) -> Nodes = Rest ; Nodes = [Node|Rest] ).
@@ -241,14 +245,16 @@ later(Met, Number, Time0, Time) :-
     Time is max(Time0, Own).
 
 %   met(+Table, +Roots, -Met): the argument of each item's number is when a breadth-first walk from
-%   wholes to parts, and from parts to wholes, meets it.
+%   wholes to parts, and from parts to wholes, meets it. It avoids long lists of arguments, whose
+%   members may have little to do with each other.
 
 met(Table, Roots, Met) :-
-    functor(Table, _, Count),
+    compound_name_arity(Table, _, Count),
     functor(Met, met, Count),
     functor(Links, links, Count),
     findall(Link,
             (   arg(Whole, Table, expression(_, _, Arguments)),
+                Arguments \= [_, _, _, _, _, _|_],
                 member(Part, Arguments),
                 ( Link = Whole-Part ; Link = Part-Whole )
             ),
@@ -256,7 +262,9 @@ met(Table, Roots, Met) :-
     keysort(Pairs, Sorted),
     group_pairs_by_key(Sorted, Groups),
     maplist(linked(Links), Groups),
-    reverse(Roots, Starts),
+    findall(Number, between(1, Count, Number), Numbers),
+    reverse(Roots, Last),
+    append(Last, Numbers, Starts),
     foldl(walk_from(Links, Met), Starts, 0, _).
 
 linked(Links, Number-Neighbours) :-

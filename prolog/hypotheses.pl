@@ -1,12 +1,12 @@
 :- module(hypotheses,
           [ hypotheses/5,               % +Base, +Target, +Deadline, -Groups, -Loose
-            aligned/2                   % +BaseNode, +TargetNode
+            soon_aligned/2              % +BaseNode, +TargetNode
           ]).
 :- use_module(deadlines, [is_over/1]).
 :- use_module(descriptions, [value/3]).
 :- use_module(prelude, [with_trie/2]).
 :- use_module(library(apply), [maplist/3, maplist/4]).
-:- use_module(library(lists), [nth0/3, select/3]).
+:- use_module(library(lists), [member/2, nth0/3, select/3]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_values/2]).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
 :- set_prolog_flag(optimise, true).
@@ -18,7 +18,7 @@ names, and ubiquitous predicates, are proposed only as corresponding arguments o
 
 A hypothesis is match(Value, Left, Right, BaseNumber, TargetNumber), which is adopted by unifying
 Left with Right. A pair that commutes has one for each way to pair its symbols or, if there are too
-many ways, a single loose one, whose Left and Right are nodes for aligned/2.
+many ways, a single loose one, whose Left and Right are nodes for soon_aligned/2.
 */
 
 most_ways(120).
@@ -150,9 +150,18 @@ ways([Way|Ways], Partners, Base, Target, Setting) -->
     hypothesis(Base, Target, Setting, Partners-Way),
     ways(Ways, Partners, Base, Target, Setting).
 
-%!  aligned(+BaseNode, +TargetNode) is nondet.
+%!  soon_aligned(+BaseNode, +TargetNode) is semidet.
 %
-%   Unify two expressions, with the arguments of commutative predicates in any order.
+%   Unify two expressions, with the arguments of commutative predicates in any order, if a way is
+%   found with a bounded effort.
+
+soon_aligned(Base, Target) :-
+    arg(1, Base, Pattern),
+    functor(Pattern, _, Arity),
+    Effort is 100000 + 20*Arity*Arity,
+    call_with_inference_limit(aligned(Base, Target), Effort, Outcome),
+    !,
+    Outcome \== inference_limit_exceeded.
 
 aligned(Base, Target) :-
     Base = node(Left, _, _, _, _, _, _, Order),
@@ -160,7 +169,21 @@ aligned(Base, Target) :-
     ->  arg(1, Target, Left)
     ;   parts(Base, Head, Bases),
         parts(Target, Head, Targets),
-        ( Order == free -> any_order(Bases, Targets) ; maplist(aligned_part, Bases, Targets) )
+        (   Order == free
+        ->  \+ has_stray(Bases, Targets),
+            any_order(Bases, Targets)
+        ;   maplist(aligned_part, Bases, Targets)
+        )
+    ).
+
+%   In a long list, a member that matches none would be tried in every order.
+
+has_stray(Bases, Targets) :-
+    Bases = [_, _, _, _, _|_],
+    (   member(Base, Bases),
+        \+ ( member(Target, Targets), aligned_part(Base, Target) )
+    ;   member(Target, Targets),
+        \+ ( member(Base, Bases), aligned_part(Base, Target) )
     ).
 
 parts(node(Pattern, Nodes, _, _, _, _, _, _), Class-Head, Parts) :-

@@ -2,8 +2,8 @@
           [ mappings/5                  % +Base, +Target, +Limits, :Report, -Reports
           ]).
 :- use_module(deadlines, [is_over/1, was_missed/1]).
-:- use_module(hypotheses, [aligned/2, hypotheses/5]).
-:- use_module(library(apply), [foldl/4]).
+:- use_module(hypotheses, [hypotheses/5, soon_aligned/2]).
+:- use_module(library(apply), [foldl/4, include/3, maplist/3]).
 :- use_module(library(lists), [append/3, member/2, nth0/3]).
 :- set_prolog_flag(optimise, true).
 
@@ -36,8 +36,9 @@ mappings(Base, Target, limits(Count, Proposing, Searching), Report, Reports) :-
     arg(1, Base, BaseSymbols),
     arg(1, Target, TargetSymbols),
     term_variables(BaseSymbols-TargetSymbols, Partners),
-    best(Groups, Partners, Searching, Best),
     Problem = problem(Groups, Loose, Partners, Report),
+    best(Groups, Partners, Searching, Firm),
+    with_loose(Problem, Searching, Firm, Best),
     rivals(Count, Partners = Best, Problem, [], Found),
     sort(1, @>=, Found, Sorted),
     findall(Result,
@@ -47,6 +48,31 @@ mappings(Base, Target, limits(Count, Proposing, Searching), Report, Reports) :-
                 5*Score >= 4*Top
             ),
             Reports).
+
+%   The search is blind to loose hypotheses. If its best mapping loses any, it is run again on only
+%   the hypotheses that allow them.
+
+with_loose(problem(Groups, Loose, Partners, _), Deadline, Firm, Best) :-
+    (   Loose \== [],
+        findall(Value, loosely_adopted(Loose, 0, Value, _), [Most]),
+        scores(Groups, Loose, Partners = Firm, Kept, Record),
+        Kept < Most,
+        maplist(include(allows(Loose, Most, Deadline)), Groups, Allowed),
+        best(Allowed, Partners, Deadline, Other),
+        findall(Partners, ( Partners = Other, loosely_adopted(Loose, 0, _, _) ), [Best]),
+        scores(Groups, Loose, Partners = Best, _, Score),
+        Score > Record
+    ->  true
+    ;   Best = Firm
+    ).
+
+allows(Loose, Most, Deadline, match(_, Left, Right, _, _)) :-
+    \+ is_over(Deadline),
+    \+ \+ ( Left = Right, loosely_adopted(Loose, 0, Value, _), Value >= Most ).
+
+scores(Groups, Loose, Seed, OfLoose, Score) :-
+    findall(Firm-All, grown(Seed, Groups, Loose, Firm, All, _), [OfFirm-Score]),
+    OfLoose is Score-OfFirm.
 
 %   Each further mapping grows from the heaviest hypothesis that no earlier one allows.
 
@@ -63,11 +89,13 @@ rivals(Count, Seed, Problem, Found0, Found) :-
     ;   Found = Found1
     ).
 
-completed(Left = Right, problem(Groups, Loose, Partners, Report), found(Score, Partners, Result)) :-
-    Left = Right,
-    adopted(Groups, 0, Firm, Matches, Rest),
-    loosely_adopted(Loose, Firm, Score, Rest),
+completed(Seed, problem(Groups, Loose, Partners, Report), found(Score, Partners, Result)) :-
+    grown(Seed, Groups, Loose, _, Score, Matches),
     call(Report, Score, Matches, Result).
+
+grown(Same = Same, Groups, Loose, Firm, Score, Matches) :-
+    adopted(Groups, 0, Firm, Matches, Rest),
+    loosely_adopted(Loose, Firm, Score, Rest).
 
 adopted([], Score, Score, Rest, Rest).
 adopted([Group|Groups], Score0, Score, Matches, Rest) :-
@@ -85,8 +113,7 @@ adopted([match(Value, Left, Right, From, To)|Others], Groups, Score0, Score, Mat
 
 loosely_adopted([], Score, Score, []).
 loosely_adopted([match(Value, Base, Target, From, To)|Others], Score0, Score, Matches) :-
-    (   call_with_inference_limit(aligned(Base, Target), 100000, Outcome),
-        Outcome \== inference_limit_exceeded
+    (   soon_aligned(Base, Target)
     ->  Score1 is Score0+Value,
         Matches = [From-To|Later]
     ;   Score1-Matches = Score0-Later

@@ -131,7 +131,9 @@ def _inferences(
 
     def spell(number: int) -> Value:
         name, *rest = source.items[number].args
-        if rest:
+        if rest and not rest[1]:
+            term = source.terms[number]
+        elif rest:
             parts = [spelt[n] if n in spelt else spell(n) for n in rest[1]]
             term = built(spelt.get(rest[0], name), parts)
         else:
@@ -184,7 +186,10 @@ def words_for(sides: Iterable[Situation], vocabulary: Any, identical: bool) -> V
 
 
 def _numbers(pairs: Pairs, base: Stored, target: Stored) -> list[list[int]]:
-    listed = list(pairs.items() if isinstance(pairs, abc.Mapping) else pairs)
+    if pairs == ():
+        return []
+    given: Any = pairs.items() if isinstance(pairs, abc.Mapping) else pairs
+    listed = list(given) if isinstance(given, Iterable) else [given]
     if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in listed):
         raise InputError("required and excluded take pairs", 'as in {"sun": "nucleus"}')
     return [[base.symbol(own), target.symbol(other)] for own, other in listed]

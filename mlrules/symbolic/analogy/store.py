@@ -14,6 +14,7 @@ from mlrules.language.theory import Theory
 from mlrules.symbolic.analogy.situations import Situation, Vocabulary, check_taxonomy
 
 _MOST_CASES = 2000
+_names = count()
 
 
 class Stored:
@@ -23,13 +24,20 @@ class Stored:
         self.name, self.situation, self.vocabulary = name, situation, vocabulary
         self.items: list[Any] = []
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """The name that it had in another process may be taken in this one."""
+        vars(self).update(state, name=next(_names))
+
     @cached_property
     def terms(self) -> list[Value]:
         """What each item stands for: an entity, the name of a functor, or an expression."""
         terms: list[Value] = [None]
         for item in self.items[1:]:
             name, *rest = item.args
-            terms.append(built(name, [terms[n] for n in rest[1]]) if rest else name)
+            if rest and rest[1]:
+                terms.append(built(name, [terms[n] for n in rest[1]]))
+            else:
+                terms.append(Term(name) if rest and name not in self.situation.facts else name)
         return terms
 
     def symbol(self, value: Value) -> int:
@@ -50,7 +58,6 @@ class Store:
     def __init__(self) -> None:
         self._session = Session(Theory())
         self._held: OrderedDict[Stored, None] = OrderedDict()
-        self._names = count()
         self.entry = lru_cache(maxsize=_MOST_CASES)(self._entry)
         self._shared = lru_cache(maxsize=_MOST_CASES)(self._new)
 
@@ -62,7 +69,7 @@ class Store:
 
     def _new(self, situation: Situation, vocabulary: Vocabulary) -> Stored:
         check_taxonomy(vocabulary)
-        stored = Stored(next(self._names), situation, vocabulary)
+        stored = Stored(next(_names), situation, vocabulary)
         with self._session.lock:
             self._hold(stored)
         return stored
