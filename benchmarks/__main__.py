@@ -1,6 +1,8 @@
 import sys
 from importlib import import_module
 
+SUITES = ["core", "closure", "policy", "deciding", "explaining", "tools", "analogy"]
+
 print("| Work | mlrules | Beside | Result | Target |\n|---|---|---|---|---|")
-for suite in sys.argv[1:] or ["core", "closure", "policy", "deciding", "explaining", "tools"]:
+for suite in sys.argv[1:] or SUITES:
     import_module(f"benchmarks.{suite}").run()
