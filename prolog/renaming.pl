@@ -16,15 +16,15 @@ that has no counterpart becomes `like_temperature`, and so does an entity that t
 
 %!  carry(+Pairs, +Used, +Items, +Theory, -Carried) is det.
 %
-%   Pairs is pairs(Entities, Functors, New): two lists From-To, and the entities that need new
-%   names, which are not among the Used. An item is Kind-Term-Names, and is carried as Term-Names.
+%   Pairs is pairs(Entities, Functors, New, Apart): two lists From-To, then the entities and the
+%   functors that need new names, not among the Used. Kind-Term-Names is carried as Term-Names.
 %   Kind is `instance`, or `rule` for a term whose numbers are not those of one case.
 
-carry(pairs(Entities0, Functors0, New), Used0, Items, _, Carried) :-
+carry(pairs(Entities0, Functors0, New, Apart), Used0, Items, _, Carried) :-
     findall(Name-used, member(Name, Used0), Names),
     list_to_assoc(Names, Used1),
     one_to_one(Entities0, New, Entities, Used1, Used),
-    one_to_one(Functors0, [], Functors, Used, _),
+    one_to_one(Functors0, Apart, Functors, Used, _),
     maplist(carried_item(Entities, Functors), Items, Carried).
 
 one_to_one(Pairs, New, Renaming, Used0, Used) :-

@@ -61,7 +61,7 @@ replay(Case, Goal, Carried, Theory, Outcome-Names) :-
     guide(Theory, Advice, Guide),
     normal_form(Theory, Goal, Normal),
     ( has_cut(Normal) -> Goals = [Normal] ; conjuncts(Normal, Goals) ),
-    (   maplist(is_understood(Theory), Goals, _),
+    (   \+ ( member(Each, Goals), goal_kind(Theory, Each, Kind), Kind == foreign ),
         follow(Goals, Advice, Guide, Proof)
     ->  Answers-Stuck = [Goal]-[],
         statistics(inferences, After),
@@ -72,10 +72,6 @@ replay(Case, Goal, Carried, Theory, Outcome-Names) :-
     ),
     Inferences is After-Before,
     variable_names(Outcome, [], anonymous, Names).
-
-is_understood(Theory, Goal, Kind) :-
-    goal_kind(Theory, Goal, Kind),
-    Kind \== foreign.
 
 nested(Depth, [step(Goal, advice, Children)|Trees]) -->
     [Depth-Goal],
@@ -185,7 +181,8 @@ nearest_clause(Theory, Goal, Advice, Id, Goals) :-
     findall(Likeness, ( way(Theory, Goal, _, Way), likeness(Way, Advice, Likeness) ), Likenesses),
     max_member(Best, Likenesses),
     way(Theory, Goal, Id, Goals),
-    likeness(Goals, Advice, Best).
+    likeness(Goals, Advice, Own),
+    Own =:= Best.
 
 way(Theory, Goal, Id, Goals) :-
     most_general(Goal, Head),
@@ -205,8 +202,7 @@ disjunct(Goal) -->
     ).
 
 likeness(Goals, Advice, Likeness) :-
-    foldl(alike, Goals, 0-Advice, Sum-_),
-    Likeness = Sum.
+    foldl(alike, Goals, 0-Advice, Likeness-_).
 
 alike(Goal, Sum0-Advice0, Sum-Advice) :-
     (   advice_for(Goal, Advice0, _, Advice)
@@ -251,10 +247,14 @@ same_predicate(step(One, _, _), step(Other, _, _)) :-
     subsumes_term(Pattern, Other).
 
 %   Without a proof, the moves are the leaves of the advice. It is stuck at those that fail.
+%   Advice for another goal says nothing of why this one fails.
 
 impasse(Theory, Goal, Advice, Moves, Stuck) :-
     findall(move(Leaf, Status, 0, []),
-            (   step_at(Advice, 0, _, step(Leaf, _, [])),
+            (   \+ \+ ( conjuncts(Goal, Goals), member(Each, Goals),
+                        memberchk(step(Each, _, _), Advice)
+                      ),
+                step_at(Advice, 0, _, step(Leaf, _, [])),
                 (   \+ \+ guarded_catch(holds(Theory, Leaf), error(_, _), fail)
                 ->  Status = carried
                 ;   Status = dropped

@@ -139,13 +139,13 @@ rules_of(Common, Fillers, Name, Case, Rules) :-
         Whole =.. [Name|Variables],
         Found = [Whole-Described]
     ),
-    maplist(rule, Found, Rules).
+    maplist(named_rule, Found, Rules).
 
 has(Case, Fact) :- memberchk(Fact-_, Case).
 
 is_goal('$goal'(_)).
 
-rule(Head-Conditions, Head-Body-Names) :-
+named_rule(Head-Conditions, Head-Body-Names) :-
     conjunction(Conditions, Body),
     variable_names(Head-Body, [], anonymous, Names).
 

@@ -4,7 +4,7 @@
             denial/2,                   % @Term, -Denied
             causal/3                    % @Fact, -Cause, -Effect
           ]).
-:- use_module(builtins, [reserved/1]).
+:- use_module(builtins, [in_swipl/1, reserved/1]).
 :- use_module(goals).
 :- use_module(loading, [load/2, unload/3]).
 :- use_module(program, [prepare/3]).
@@ -34,8 +34,8 @@ judge(Case, Written, Constraints, Theory, judged(Verdicts, Undefined)) :-
     Target = target(Theory, Case, Constraints),
     findall((Goal, Condition), member(never(Goal, Condition), Constraints), Tests),
     findall(Body, member(_-Body, Written), Bodies),
-    undefined(Theory, Bodies, Undefined),
-    undefined(Theory, Tests, Untested),
+    undefined(Theory, Written, Bodies, Undefined),
+    undefined(Theory, Written, Tests, Untested),
     append(Undefined, Untested, Empty),
     forall(member(Predicate, Empty), declare(Theory, dynamic(Predicate))),
     prepare(Theory, Case, plain),
@@ -109,8 +109,16 @@ called(Theory, Body, Name/Arity, Kind) :-
     Kind = Found,
     functor(Goal, Name, Arity).
 
-undefined(Theory, Bodies, Undefined) :-
-    findall(Predicate, ( member(Body, Bodies), called(Theory, Body, Predicate, foreign) ), Found),
+%   A call to one of SWI-Prolog's own predicates is left for the sandbox to judge.
+
+undefined(Theory, Clauses, Bodies, Undefined) :-
+    findall(Name/Arity,
+            (   member(Body, Bodies),
+                called(Theory, Body, Name/Arity, foreign),
+                functor(Head, Name, Arity),
+                ( memberchk(Head-_, Clauses) -> true ; \+ in_swipl(Name/Arity) )
+            ),
+            Found),
     sort(Found, Undefined).
 
 %   callees_first(+Clauses, +Theory, -Ordered): a rule is judged with its helpers in place, so that

@@ -11,6 +11,7 @@ _REASONS = {
     "lost": "the target's example {} would fail",
     "value": "the target has {}",
     "proved": "the target proves {}",
+    "hidden": "the target has its own {}",
     "input": "the input {} does not allow it",
 }
 _STATUS = {"carried": "carried", "rederived": "re-derived", "dropped": "dropped"}

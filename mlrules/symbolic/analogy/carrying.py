@@ -5,11 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from mlrules.engine.engine import case_text
+from mlrules.engine.items import load_requests
 from mlrules.engine.session import Session
 from mlrules.engine.wire import Raw, named
 from mlrules.language.errors import InputError
 from mlrules.language.statements import Case, Clause, Declaration, Statement, expand
-from mlrules.language.terms import Term, Value, is_term, subterms, variables
+from mlrules.language.terms import Term, Value, indicator, is_term, subterms, variables
 from mlrules.language.theory import Theory
 from mlrules.symbolic.analogy.mapping import Mapping
 
@@ -39,13 +40,31 @@ def carry(
     """`terms` in the target's vocabulary, as prolog/renaming.pl says."""
     theories = mapping.base.theory, mapping.target.theory
     used = {name for theory in theories for s in flat(theory) for name in names_in(s)}
-    renaming = Term("pairs", pairs(mapping, "entity"), pairs(mapping, "functor"), [*new])
+    symbols = pairs(mapping, "entity"), pairs(mapping, "functor")
+    renaming = Term("pairs", *symbols, [*new], _hiding(session, mapping))
     items = [
         Term("-", Term("-", kind, term), [Term("=", v.name, v) for v in variables(term)])
         for term in terms
     ]
     carried = session.service("renaming", Term("carry", renaming, sorted(used), items))
     return [named(*each.args) for each in carried]
+
+
+def _hiding(session: Session, mapping: Mapping) -> list[str]:
+    """The names of the base's predicates that would hide a built-in that the target calls."""
+    own, builtins = ({each.args for each in group} for group in session.predicates())
+    called = {each for clause in mapping.target.theory.clauses for each in calls(clause)}
+    return sorted(name for name, _ in heads(mapping.base.theory) & called & (builtins - own))
+
+
+def heads(theory: Theory) -> set[tuple[str, int]]:
+    clauses = (each for each in flat(theory) if isinstance(each, Clause))
+    return {indicator(each.head) for each in clauses if not is_denial(each.head)}
+
+
+def calls(clause: Clause) -> set[tuple[str, int]]:
+    """The predicates that `clause` may call: any compound in its body."""
+    return {indicator(part) for part in subterms(clause.body) if isinstance(part, Term)}
 
 
 def flat(theory: Theory) -> Iterator[Clause | Declaration]:
@@ -77,6 +96,19 @@ def runnable(theory: Theory) -> Theory:
                 yield Declaration("negative", each.head.args[0], each.source)
 
     return Theory(statements(theory.statements))
+
+
+def empty(predicate: Term) -> Declaration:
+    return Declaration("directive", Term("dynamic", predicate))
+
+
+def declare_lacking(session: Session, own: Theory, other: Theory) -> list[Term]:
+    """Give no facts to the predicates that `own` mentions and only the `other` side defines."""
+    defined = {each.args for group in session.predicates() for each in group}
+    mentioned = {name for each in flat(own) for name in names_in(each)}
+    lacking = [Term("/", *each) for each in sorted(heads(other) - defined) if each[0] in mentioned]
+    session.change(load_requests(map(empty, lacking), session.places))
+    return lacking
 
 
 def only_case(theory: Theory) -> Raw:

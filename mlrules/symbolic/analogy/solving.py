@@ -10,7 +10,15 @@ from mlrules.language.parser import parse_goal
 from mlrules.language.statements import Clause
 from mlrules.language.terms import Term, Value, indicator, is_term, variables
 from mlrules.language.theory import Theory
-from mlrules.symbolic.analogy.carrying import best, carry, flat, only_case, positives, runnable
+from mlrules.symbolic.analogy.carrying import (
+    best,
+    carry,
+    declare_lacking,
+    flat,
+    only_case,
+    positives,
+    runnable,
+)
 from mlrules.symbolic.analogy.mapping import Mapping, map_analogy
 
 
@@ -78,6 +86,7 @@ def solve_by_analogy(
     plans = _plans(mapping.base.theory)
     case = only_case(mapping.target.theory)
     with Session(runnable(mapping.target.theory), timeout, trusted=trusted) as session:
+        declare_lacking(session, mapping.target.theory, mapping.base.theory)
         if isinstance(goal, list) or (goal is None and plans):
             goal, actions = _carried_plan(session, mapping, plans, goal)
             result = session.service("plans", Term("adapt", case, goal, actions, max_repair))
@@ -137,6 +146,7 @@ def _carried_proof(
     carried = zip(examples, carry(session, mapping, examples), strict=True)
     example, own = max(carried, key=lambda e: (e[1] == goal, indicator(e[1]) == indicator(goal)))
     with Session(runnable(base.theory), timeout, trusted=session.trusted) as solver:
+        declare_lacking(solver, base.theory, mapping.target.theory)
         proof = solver.service("replay", Term("solved_case", only_case(base.theory), example))
     if proof == "unproved":
         raise InputError(f"{base.name} does not prove {example}", "the base must be a solved case")

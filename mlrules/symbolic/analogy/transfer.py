@@ -10,8 +10,12 @@ from mlrules.language.terms import Term, Value, indicator, is_term, subterms, va
 from mlrules.language.theory import Theory
 from mlrules.symbolic.analogy.carrying import (
     best,
+    calls,
     carry,
+    declare_lacking,
+    empty,
     flat,
+    heads,
     is_denial,
     names_in,
     only_case,
@@ -28,6 +32,7 @@ class Rejection(NamedTuple):
     - `value`: the fact that gives an `@input` or `@first` predicate another value
     - `proved`: the fact that it denies
     - `input`: the name of an `@input` that cannot have that value, or a rule
+    - `hidden`: a built-in that it calls, where the target has a predicate of that name
     """
 
     clause: Clause
@@ -74,7 +79,8 @@ def transfer(
     with Session(target, timeout, trusted=trusted) as session:
         clauses, entities, firsts = _carried(session, mapping)
     with Session(Theory(firsts) + target, timeout, trusted=trusted) as session:
-        dropped = [Rejection(c, "input", c.head.name) for c in clauses if _is_refused(session, c)]
+        lacking = declare_lacking(session, target, mapping.base.theory)
+        dropped = _refused(session, mapping, clauses)
         clauses = [c for c in clauses if not any(c is each.clause for each in dropped)]
         pairs = [Term("-", clause.head, clause.body) for clause in clauses]
         judging = Term("judge", only_case(target), pairs, [each.never for each in constraints])
@@ -84,7 +90,9 @@ def transfer(
     conjectures = [clause for clause, verdict in judged if verdict in ("assumed", "unstatable")]
     known = [clause for clause, verdict in judged if verdict == "known"]
     assumed = [clause for clause, verdict in judged if verdict == "assumed"]
-    rules = _marked(assumed, mapping.base.name, firsts, undefined)
+    called = {name for each in (*assumed, *flat(target)) for name in names_in(each)}
+    needed = [each for each in (*lacking, *undefined) if each.args[0] in called]
+    rules = _marked(assumed, mapping.base.name, firsts, needed)
     mentioned = {name for clause in conjectures for name in names_in(clause)}
     entities = {old: new for old, new in entities.items() if new in mentioned}
     names = mapping.base.name, mapping.target.name
@@ -99,7 +107,8 @@ def _carried(
 ) -> tuple[list[Clause], dict[str, str], list[Declaration]]:
     """The candidate clauses, the new entities, and the `@first` of predicates that are new."""
     inferences = mapping.inferences
-    new = sorted({t.args[0] for t in subterms([*inferences]) if is_term(t, "skolem", 1)}, key=str)
+    skolems = {t.args[0] for t in subterms([*inferences]) if is_term(t, "skolem", 1)}
+    new = sorted(skolems - {*mapping.base.facts}, key=str)  # a proposition keeps its name
     sources = [each.source for each in inferences]
     facts, fresh = carry(session, mapping, [sources, new], new=new)
     general = [[clause.head, clause.body] for clause in _domain(mapping)]
@@ -143,7 +152,20 @@ def _constraints(theory: Theory) -> list[_Constraint]:
     return found
 
 
-def _is_refused(session: Session, clause: Clause) -> bool:
+def _refused(session: Session, mapping: Mapping, clauses: list[Clause]) -> list[Rejection]:
+    """The clauses that cannot mean in the target what they meant in the base."""
+    own, builtins = ({each.args for each in group} for group in session.predicates())
+    hidden = (own & builtins) - heads(mapping.base.theory)
+    refused = []
+    for clause in clauses:
+        if captured := calls(clause) & hidden:
+            refused.append(Rejection(clause, "hidden", Term("/", *min(captured))))
+        elif _is_ill_typed(session, clause):
+            refused.append(Rejection(clause, "input", clause.head.name))
+    return refused
+
+
+def _is_ill_typed(session: Session, clause: Clause) -> bool:
     """True when `clause` gives an `@input` a value outside its type."""
     try:
         session.inputs.extended([clause])
@@ -164,14 +186,12 @@ def _rejection(clause: Clause, verdict: Value, constraints: list[_Constraint]) -
 def _marked(
     clauses: list[Clause], base: str, firsts: list[Declaration], undefined: list[Term]
 ) -> Theory:
-    """What the clauses call and nobody defines is declared to have no facts."""
+    """What is called and nobody defines is declared to have no facts."""
     defined = {indicator(clause.head) for clause in clauses}
-    mentioned = {name for clause in clauses for name in names_in(clause)}
-    empty = [each for each in undefined if each.args not in defined and each.args[0] in mentioned]
     return Theory(
         [
             *(each for each in firsts if each.term.args in defined),
-            *(Declaration("directive", Term("dynamic", each)) for each in empty),
+            *(empty(each) for each in undefined if each.args not in defined),
             *(Clause(c.head, c.body, "conjecture", f"from {base}") for c in clauses),
         ]
     )
