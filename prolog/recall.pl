@@ -5,11 +5,12 @@
 :- use_module(deadlines, [deadline/2]).
 :- use_module(descriptions, [description/5, items/4]).
 :- use_module(mapping, [mappings/5]).
-:- use_module(recall_columns,
-              [exceeding/4, greatest/4, members/2, product/3, set_of/2, sum/3, weighted_sum/2]).
-:- use_module(recall_features, [features/3]).
-:- use_module(library(apply), [foldl/4, maplist/2]).
-:- use_module(library(lists), [append/3, member/2, nth1/3, sum_list/2]).
+:- use_module(recall_columns, [ add_multiple/4, exceeding/4, greatest/4, maximum/3, members/2,
+                                set_of/2, sum/3, weighted_sum/2
+                              ]).
+:- use_module(recall_features, [counted/2, features/4]).
+:- use_module(library(apply), [foldl/4, foldl/5, maplist/2]).
+:- use_module(library(lists), [append/3, max_list/2, member/2, nth1/3]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_values/2]).
 :- set_prolog_flag(optimise, true).
 
@@ -20,24 +21,27 @@ each feature to its cases. It gives every case an estimate of its merit, and a b
 stage maps a few cases at a time, in order of their estimates. It ends when no bound is above the
 merit of those it has chosen, or when it has mapped as many as it may.
 
-A library is library(Cases, Index, Bands): tries from a number to a description, from a feature to
-cases, and from a band of size to cases. Cases are numbered from 0.
+A library is library(Cases, Index, Sizes): tries from a number to a description, from a feature to
+cases, and from a bit to the cases whose score against themselves has it. Cases count from 0.
 */
 
-unit(4096).                             % of the columns: a probe's score against itself
-link_share(2).                          % what a probe's links add to the estimate, in units
-band_ratio(1.02).                       % of the sizes within one band
+precision(16).                          % the bits of the probe's own score that columns keep
+one(4096).                              % a merit of 1, as the columns are compared with it
+blend(1, 1, 6).                         % eighths of shapes, links and star in an estimate
 most_listed(16).                        % more cases than this are kept as a set
 
 library(Theory, Library) :-
     (   current_predicate(Theory:'$library'/1)
     ->  Theory:'$library'(Library)
-    ;   Library = library(Cases, Index, Bands),
-        maplist(trie_new, [Cases, Index, Bands]),
+    ;   Library = library(Cases, Index, Sizes),
+        maplist(trie_new, [Cases, Index, Sizes]),
         assertz(Theory:'$library'(Library))
     ).
 
+%   described(+Side, +Facts, +Vocabulary, -Description) fails for an empty case, which matches none.
+
 described(Side, Facts, Vocabulary, Description) :-
+    Facts \== [],
     items(Facts, Vocabulary, Items, Roots),
     description(Side, Items, Roots, Vocabulary, Description).
 
@@ -46,26 +50,25 @@ described(Side, Facts, Vocabulary, Description) :-
 %   Cases are lists of facts, which get the numbers from First.
 
 add_cases(First, New, Vocabulary, Theory, []) :-
-    library(Theory, library(Cases, Index, Bands)),
-    findall(Number-(Band-Keys),
+    library(Theory, library(Cases, Index, Sizes)),
+    findall(Number-(Bits-Keys),
             (   nth1(Place, New, Facts),
                 Number is First+Place-1,
                 described(base, Facts, Vocabulary, Description),
                 trie_update(Cases, Number, Description),
-                filing(Description, Band, Keys)
+                filing(Description, Bits, Keys)
             ),
             Filings),
-    findall(Band-Number, member(Number-(Band-_), Filings), Sized),
+    findall(Bit-Number, ( member(Number-(Bits-_), Filings), member(Bit, Bits) ), Sized),
     foldl(postings, Filings, Featured, []),
-    post(Bands, Sized),
+    post(Sizes, Sized),
     post(Index, Featured).
 
-filing(Description, Band, Features) :-
-    features(Description, Shapes, Links),
+filing(Description, Bits, Features) :-
+    features(Description, Shapes, Links, _),
     append(Shapes, Links, Features),
     arg(5, Description, Self),
-    band_ratio(Ratio),
-    Band is floor(log(max(1, Self))/log(Ratio)).
+    members(Self, Bits).
 
 postings(Number-(_-Features)) -->
     foldl(posting(Number), Features).
@@ -110,7 +113,7 @@ recall(Facts, Vocabulary, options(Count, Measure, Shortlist, Seconds), Theory, N
     ->  findall(Number, trie_gen(Cases, Number), All),
         chosen(All, Search, [], Best)
     ;   called(Library, Probe, Measure, Columns, Candidates),
-        selected(Candidates, Shortlist, Columns, Search, [], Best)
+        selected(Candidates, 4-Shortlist, Columns, Search, [], Best)
     ),
     pairs_values(Best, Numbers).
 
@@ -119,73 +122,110 @@ recall(Facts, Vocabulary, options(Count, Measure, Shortlist, Seconds), Theory, N
                  *******************************/
 
 %   called(+Library, +Probe, +Measure, -Columns, -Candidates): Candidates share a shape with Probe.
-%   Columns is columns(Estimates, Bounds, Scale), where a bound is at least Scale times the merit.
+%   Columns is columns(Estimates, Bounds, Smallness, Ceiling). A case's merit is twice its score
+%   over Ceiling-Smallness, and the first two columns hold such a double, in parts of one/1.
 
-called(library(_, Index, Bands), Probe, Measure, columns(Estimates, Bounds, Scale), Candidates) :-
-    features(Probe, Shapes, Links),
+called(library(_, Index, Sizes), Probe, Measure, Columns, Candidates) :-
+    Columns = columns(Estimates, Bounds, Smallness, Ceiling),
+    features(Probe, Shapes, Links, Stars),
     arg(5, Probe, Self),
-    pairs_values(Links, Values),
-    sum_list(Values, Total),
-    unit(Unit),
-    link_share(Share),
-    overlap(Index, Shapes, Unit/max(1, Self), Shared),
-    overlap(Index, Links, Share*Unit/max(1, Total), Linked),
-    sum(Shared, Linked, Both),
+    precision(Precision),
+    Shift is max(0, msb(Self)-Precision),
+    overlap(Index, Shapes, Shift, Shared),
+    overlap(Index, Links, Shift, Linked),
+    foldl(best_star(Index, Shift), Stars, [], Starred),
     exceeding(Shared, 0, -1, Candidates),
-    factors(Measure, Bands, Self, Candidates, Factors, Most),
-    product(Factors, Both, Estimates),
-    product(Factors, Shared, Bounds),
-    Scale is Unit*Most.
+    one(One),
+    Twice is 2*One,
+    add_multiple(Twice, Shared, [], Bounds),
+    estimates(Shared, Linked, Starred, Estimates),
+    Own is Self>>Shift,
+    (   Measure == score
+    ->  Smallness = [],
+        Ceiling is 2*Own
+    ;   smallness(Sizes, Shift, Candidates, Smallness),
+        length(Smallness, Digits),
+        Ceiling is Own + (1<<Digits) - 1
+    ).
 
-overlap(Index, Features, Rate, Column) :-
-    Ratio is Rate,
-    foldl(weighted_cases(Index, Ratio), Features, Pairs, []),
+best_star(Index, Shift, Star, Best0, Best) :-
+    counted(Star, Features),
+    overlap(Index, Features, Shift, Column),
+    maximum(Column, Best0, Best).
+
+%   A star is close to the score where a few heavy expressions decide it, and the links otherwise.
+
+estimates(Shared, Linked, Starred, Estimates) :-
+    one(One),
+    blend(OfShapes, OfLinks, OfStar),
+    Parts = [OfShapes, OfLinks, OfStar],
+    foldl(add_eighths(One), Parts, [Shared, Linked, Starred], [], Estimates).
+
+add_eighths(One, Eighths, Column, Sum0, Sum) :-
+    Times is 2*One*Eighths//8,
+    add_multiple(Times, Column, Sum0, Sum).
+
+overlap(Index, Features, Shift, Column) :-
+    foldl(weighted_cases(Index, Shift), Features, Pairs, []),
     weighted_sum(Pairs, Column).
 
-weighted_cases(Index, Ratio, Key-Value) -->
+weighted_cases(Index, Shift, Key-Value) -->
     (   { trie_lookup(Index, Key, Cases) }
     ->  { as_set(Cases, Set),
-          Weight is ceiling(Value*Ratio)
+          Weight is ((Value-1)>>Shift) + 1
         },
         [Weight-Set]
     ;   []
     ).
 
-%   factors(+Measure, +Bands, +Self, +Candidates, -Factors, -One): a case's merit is at most its
-%   share of the probe's own score, times its factor, which is in parts of One.
+%   Smallness is the complement of the cases' scores against themselves.
 
-factors(score, _, _, Candidates, [Candidates], 1).
-factors(normalized, Bands, Self, _, Factors, One) :-
-    One = 512,
-    band_ratio(Ratio),
-    findall(Factor-Set,
-            (   trie_gen(Bands, Band, Cases),
-                as_set(Cases, Set),
-                Factor is ceiling(One*2*Self/(Self+Ratio**Band))
+smallness(Sizes, Shift, Candidates, Smallness) :-
+    findall(Bit, trie_gen(Sizes, Bit), Bits),
+    max_list([0|Bits], Highest),
+    findall(Lacking,
+            (   between(Shift, Highest, Bit),
+                ( trie_lookup(Sizes, Bit, Cases) -> as_set(Cases, Set) ; Set = 0 ),
+                Lacking is Candidates /\ \Set
             ),
-            Pairs),
-    weighted_sum(Pairs, Factors).
+            Smallness).
 
                  /*******************************
                  *        FEW ARE CHOSEN        *
                  *******************************/
 
 %   The best so far are pairs Loss-Number in order, where Loss is the negative of the merit.
+%   Each Round maps twice as many cases as the last, while they are Allowed.
 
-selected(Candidates, Allowed, Columns, Search, Best0, Best) :-
-    (   ( Candidates =:= 0 ; Allowed =:= 0 )
-    ->  Best = Best0
-    ;   Columns = columns(Estimates, Bounds, Scale),
-        arg(4, Search, Count),
-        Size is min(Allowed, max(Count, 6)),
-        greatest(Estimates, Size, Candidates, Few),
+selected(Candidates, Round-Allowed, Columns, Search, Best0, Best) :-
+    arg(4, Search, Count),
+    Size is min(Allowed, max(Count, Round)),
+    (   Size > 0,
+        hopeful(Columns, Count, Best0, Candidates, Hopeful, Promise),
+        Hopeful =\= 0
+    ->  greatest(Promise, Size, Hopeful, Few),
         members(Few, Numbers),
         chosen(Numbers, Search, Best0, Best1),
-        ( nth1(Count, Best1, Loss-_) -> Bar is floor(-Loss*Scale) ; Bar = 0 ),
-        Others is Candidates xor Few,
-        exceeding(Bounds, Bar, Others, Hopeful),
+        Others is Hopeful xor Few,
+        Next is 2*Round,
         Left is Allowed-Size,
-        selected(Hopeful, Left, Columns, Search, Best1, Best)
+        selected(Others, Next-Left, Columns, Search, Best1, Best)
+    ;   Best = Best0
+    ).
+
+%   Columns cannot be divided. But a ratio is above a bar when its numerator is above the bar times
+%   its denominator, and a case's promise is by how much. Until there is a bar, a half stands in.
+
+hopeful(columns(Estimates, Bounds, Smallness, Ceiling), Count, Best, Cases, Hopeful, Promise) :-
+    one(One),
+    ( nth1(Count, Best, Loss-_) -> Bar is floor(-Loss*One) ; Bar is One//2 ),
+    add_multiple(Bar, Smallness, [], Credit),
+    sum(Credit, Estimates, Promise),
+    (   var(Loss)
+    ->  Hopeful = Cases
+    ;   sum(Credit, Bounds, Margins),
+        Least is Bar*Ceiling,
+        exceeding(Margins, Least, Cases, Hopeful)
     ).
 
 chosen(Numbers, Search, Best0, Best) :-
@@ -201,7 +241,7 @@ loss(search(Cases, Probe, Measure, _, Deadline), Number, Loss) :-
     mappings(Base, Probe, limits(1, Deadline, Deadline), score, [Score]),
     arg(5, Base, Own),
     arg(5, Probe, Self),
-    ( Measure == score -> Ideal = Self ; Ideal is (Own+Self)/2 ),
-    Loss is -float(Score)/Ideal.
+    ( Measure == score -> Both is 2*Self ; Both is Own+Self ),
+    Loss is -2*Score rdiv Both.
 
 score(Score, _, Score).

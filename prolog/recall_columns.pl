@@ -3,11 +3,12 @@
             members/2,                  % +Set, -Members
             weighted_sum/2,             % +WeightedSets, -Column
             sum/3,                      % +Column1, +Column2, -Sum
-            product/3,                  % +Column1, +Column2, -Product
+            maximum/3,                  % +Column1, +Column2, -Maximum
+            add_multiple/4,             % +Times, +Addend, +Column, -Sum
             exceeding/4,                % +Column, +Number, +Set, -Subset
             greatest/4                  % +Column, +Count, +Set, -Subset
           ]).
-:- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(apply), [foldl/4]).
 :- use_module(library(lists), [reverse/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2]).
 :- set_prolog_flag(optimise, true).
@@ -49,6 +50,8 @@ add_group(Weight-Sets, Column0, Column) :-
     foldl(incremented, Sets, [], Counts),
     add_multiple(Weight, Counts, Column0, Column).
 
+%!  add_multiple(+Times, +Addend, +Column, -Sum) is det.
+
 add_multiple(0, _, Column, Column) :- !.
 add_multiple(Times, Addend, Column0, [Digit|Digits]) :-
     ( Times /\ 1 =:= 1 -> sum(Addend, Column0, Column1) ; Column1 = Column0 ),
@@ -67,7 +70,6 @@ incremented(Set, Column, [Digit|Digits]) :-
     incremented(Carry, Higher, Digits).
 
 %!  sum(+Column1, +Column2, -Sum) is det.
-%!  product(+Column1, +Column2, -Product) is det.
 
 sum(Column1, Column2, Sum) :-
     sum(Column1, Column2, 0, Sum).
@@ -81,18 +83,19 @@ sum([A|As], Column, Carry0, [Digit|Digits]) :-
     Carry is (A /\ B) \/ (Odd /\ Carry0),
     sum(As, Bs, Carry, Digits).
 
-product(Column1, Column2, Product) :-
-    add_product(Column1, Column2, [], Product).
+%!  maximum(+Column1, +Column2, -Maximum) is det.
 
-add_product([], _, Column, Column).
-add_product([Set|Sets], Factor, Column0, [Digit|Digits]) :-
-    maplist(within(Set), Factor, Addend),
-    sum(Addend, Column0, Column1),
-    lowest(Column1, Digit, Higher),
-    add_product(Sets, Factor, Higher, Digits).
+maximum(Column1, Column2, Maximum) :-
+    maximum(Column1, Column2, 0, _, Maximum).
 
-within(Set, Other, Both) :-
-    Both is Set /\ Other.
+maximum([], [], Ahead, Ahead, []) :- !.
+maximum(Column1, Column2, Ahead0, Ahead, [Digit|Digits]) :-
+    lowest(Column1, A, As),
+    lowest(Column2, B, Bs),
+    Odd is A xor B,
+    Ahead1 is Ahead0 xor (Odd /\ (A xor Ahead0)),
+    maximum(As, Bs, Ahead1, Ahead, Digits),
+    Digit is B xor (Odd /\ Ahead).
 
 %!  exceeding(+Column, +Number, +Set, -Subset) is det.
 %

@@ -1,9 +1,10 @@
 :- module(recall_features,
-          [ features/3                  % +Description, -Shapes, -Links
+          [ features/4,                 % +Description, -Shapes, -Links, -Stars
+            counted/2                   % +Features, -Counted
           ]).
 :- use_module(descriptions, [value/3]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
-:- use_module(library(lists), [append/2, append/3]).
+:- use_module(library(lists), [append/2, append/3, member/2]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- set_prolog_flag(optimise, true).
 
@@ -15,13 +16,14 @@ the joint shape of two expressions. Cases share it if they can match both at onc
 */
 
 most_linked(40).                        % only so many of the heaviest expressions have links
-most_linked_apart(8).                   % and so many have them even with no symbol in common
+most_stars(6).                          % so many have them even with no symbol in common
 
-%!  features(+Description, -Shapes, -Links) is det.
+%!  features(+Description, -Shapes, -Links, -Stars) is det.
 %
-%   Both are pairs Key-Value, with a distinct integer for a key, also where a feature is repeated.
+%   Shapes and Links are counted features. Stars has a list of features for each of the heaviest
+%   expressions: itself, and its links to lighter ones.
 
-features(Description, Shapes, Links) :-
+features(Description, Shapes, Links, Stars) :-
     arg(2, Description, Bins),
     pairs_values(Bins, Groups),
     append(Groups, Anchored),
@@ -36,7 +38,8 @@ features(Description, Shapes, Links) :-
     counted(Own, Shapes),
     most_linked(Most),
     first(Most, Forms, Linked),
-    findall(Link, link(Linked, 1, Link), Repeated),
+    stars(Linked, 1, Rays, Stars),
+    append(Rays, Repeated),
     counted(Repeated, Links).
 
 arguments(Node) -->
@@ -57,6 +60,10 @@ unanchored(Node) -->
 first(Count, List, First) :-
     length(Prefix, Count),
     ( append(Prefix, _, List) -> First = Prefix ; First = List ).
+
+%!  counted(+Features, -Counted) is det.
+%
+%   Both are pairs Key-Value. In Counted, each repetition of a feature has a key of its own.
 
 counted(Pairs, Counted) :-
     sort(0, @>=, Pairs, Sorted),
@@ -142,25 +149,33 @@ borrowed_shape(Node) -->
                  *            LINKS             *
                  *******************************/
 
-%   Links join a relation to another expression of about its weight.
+%   Links join a relation to a lighter expression, and have the value of that.
 
-link([Form|Forms], Rank, Link) :-
-    arg(4, Form, Weight),
-    Weight > 9,
-    Next is Rank+1,
-    ( partner(Forms, Next, Form, Link) ; link(Forms, Next, Link) ).
-
-partner([Other|Others], Rank, Form, Link) :-
-    arg(4, Form, Heavier),
-    arg(4, Other, Lighter),
-    6*Lighter > Heavier,
-    (   shared(Form, Other, Shared),
-        ( Shared > 0 -> true ; most_linked_apart(Most), Rank =< Most ),
-        joint(Form, Other, Shared, Hash),
-        Link = Hash-Lighter
-    ;   Next is Rank+1,
-        partner(Others, Next, Form, Link)
+stars(Forms, Rank, Rays, Stars) :-
+    (   Forms = [Form|Lighter],
+        Form = form(Hash, _, _, Weight, _),
+        Weight > 9                      % which is the weight of an attribute
+    ->  most_stars(Most),
+        (   Rank =< Most
+        ->  Least = 0,
+            value(same, Weight, Value),
+            Stars = [[Hash-Value|Links]|Later]
+        ;   Least-Stars = 1-Later
+        ),
+        findall(Link, link(Form, Lighter, Least, Link), Links),
+        Rays = [Links|Others],
+        Next is Rank+1,
+        stars(Lighter, Next, Others, Later)
+    ;   Rays-Stars = []-[]
     ).
+
+link(Form, Lighter, Least, Hash-Value) :-
+    member(Other, Lighter),
+    shared(Form, Other, Shared),
+    Shared >= Least,
+    joint(Form, Other, Shared, Hash),
+    arg(4, Other, Weight),
+    value(same, Weight, Value).
 
 shared(form(_, _, Ours, _, _), form(_, _, Theirs, _, _), Shared) :-
     term_variables(Ours-Theirs, All),

@@ -174,7 +174,7 @@ def _is_table(X: Any) -> bool:
 
 
 def _holds_cells(line: Any) -> bool:
-    if isinstance(line, abc.Mapping) or hasattr(line, "dtype"):
+    if isinstance(line, abc.Mapping) or getattr(line, "ndim", 0) == 1:
         return True
     if not (isinstance(line, list | tuple) and line):
         return False
@@ -229,5 +229,5 @@ def _facts(row: tuple[Any, ...], columns: Columns) -> Iterator[Value]:
 def _cells(mapping: Mapping) -> list[Inference]:
     """The conjectures that give a value to a cell which the target leaves empty."""
     filled = {fact.name.split()[0] for fact in mapping.target.facts}
-    parts = ((each, *each.name.split()[:2]) for each in mapping.inferences)
-    return [each for each, column, sign in parts if sign == "=" and column not in filled]
+    parts = ((each, each.name.split()) for each in mapping.inferences)
+    return [each for each, (column, sign, *_) in parts if sign == "=" and column not in filled]

@@ -30,8 +30,8 @@ from mlrules.symbolic.analogy.store import built
 _MEASURES = ("normalized", "score")
 _SUFFIXES = (".rules", ".pl", ".dgr")
 _BATCH = 500
-_LEAST_SHORTLIST = 48
-_CASES_PER_MAPPING = 200
+_LEAST_SHORTLIST = 32
+_CASES_PER_MAPPING = 250
 _DAY = 86_400
 
 
@@ -82,6 +82,8 @@ class CaseLibrary:
         """What `recall` gives, under the positions of the cases."""
         check_search("count", count, by, shortlist, timeout)
         target, seconds = situation(probe), min(timeout or _DAY, _DAY)
+        if not target.facts:
+            return {}
         with self._lock:
             target = replace(target, vocabulary=target.vocabulary | self._vocabulary)
             check_taxonomy(target.vocabulary)
