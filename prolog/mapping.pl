@@ -13,7 +13,7 @@
 
 A mapping is the bindings of the two descriptions, so backtracking takes a choice back. The search
 is branch and bound. A dive decides one expression at a time, heaviest first, by the hypothesis that
-promises most, and notes the others. The next dive starts from the most promising of all those noted.
+promises most, and notes the others. The next dive starts from the most promising of those noted.
 The search ends when none could do better, or after an effort in proportion to the hypotheses.
 */
 
@@ -33,12 +33,15 @@ promise(Score, Bound, Promise) :-
 
 mappings(Base, Target, limits(Count, Proposing, Searching), Report, Reports) :-
     hypotheses(Base, Target, Proposing, Groups, Loose),
-    arg(1, Base, BaseSymbols),
-    arg(1, Target, TargetSymbols),
+    Base = description(BaseSymbols, _, _, _, BaseSelf),
+    Target = description(TargetSymbols, _, _, _, TargetSelf),
+    foldl(add_value, Loose, 0, OfLoose),
+    Whole is min(BaseSelf, TargetSelf) - OfLoose,
     term_variables(BaseSymbols-TargetSymbols, Partners),
     Problem = problem(Groups, Loose, Partners, Report),
-    best(Groups, Partners, Searching, Firm),
-    with_loose(Problem, Searching, Firm, Best),
+    Goal = goal(Partners, Whole, Searching),
+    best(Groups, Goal, Firm),
+    with_loose(Groups, Loose, Goal, Firm, Best),
     rivals(Count, Partners = Best, Problem, [], Found),
     sort(1, @>=, Found, Sorted),
     findall(Result,
@@ -49,16 +52,20 @@ mappings(Base, Target, limits(Count, Proposing, Searching), Report, Reports) :-
             ),
             Reports).
 
+add_value(match(Value, _, _, _, _), Sum0, Sum) :-
+    Sum is Sum0+Value.
+
 %   The search is blind to loose hypotheses. If its best mapping loses any, it is run again on only
 %   the hypotheses that allow them.
 
-with_loose(problem(Groups, Loose, Partners, _), Deadline, Firm, Best) :-
+with_loose(Groups, Loose, Goal, Firm, Best) :-
+    Goal = goal(Partners, _, Deadline),
     (   Loose \== [],
         findall(Value, loosely_adopted(Loose, 0, Value, _), [Most]),
         scores(Groups, Loose, Partners = Firm, Kept, Record),
         Kept < Most,
         maplist(include(allows(Loose, Most, Deadline)), Groups, Allowed),
-        best(Allowed, Partners, Deadline, Other),
+        best(Allowed, Goal, Other),
         findall(Partners, ( Partners = Other, loosely_adopted(Loose, 0, _, _) ), [Best]),
         scores(Groups, Loose, Partners = Best, _, Score),
         Score > Record
@@ -124,20 +131,22 @@ loosely_adopted([match(Value, Base, Target, From, To)|Others], Score0, Score, Ma
                  *       BRANCH AND BOUND       *
                  *******************************/
 
-%   best(+Groups, +Partners, +Deadline, -Best): Best are the values of Partners in the best mapping.
-%   In large cases it pays to look first for one that matches every group, as any loss prunes.
+%   best(+Groups, +Goal, -Best): Best are the values of Partners in the best mapping. In large cases
+%   it pays to look first for one that matches every group, as any loss prunes, and to look longer
+%   if that would score the Whole of a case.
 
-best(Groups, Partners, Deadline, Best) :-
+best(Groups, goal(Partners, Whole, Deadline), Best) :-
     foldl(add_length, Groups, 0, Hypotheses),
     effort(Hypotheses, Effort),
     narrowed(Groups, Live, 0, Score, 0, Bound),
     Perfect is Score+Bound,
     Nearly is Perfect-1,
-    Search = search(state(Live, Score, Bound), Partners, Effort, Deadline),
+    Start = state(Live, Score, Bound),
+    ( Perfect >= Whole -> Thorough is 8*Effort ; Thorough = Effort ),
     (   Hypotheses > 300,
-        better(Search, Nearly, Perfect-Best)
+        better(search(Start, Partners, Thorough, Deadline), Nearly, Perfect-Best)
     ->  true
-    ;   better(Search, -1, _-Best)
+    ;   better(search(Start, Partners, Effort, Deadline), -1, _-Best)
     ).
 
 %   Leads that could gain much are followed first, or fine detail would take all the effort.
