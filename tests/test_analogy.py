@@ -354,6 +354,12 @@ def test_a_bad_file_is_named_with_its_line(tmp_path, text, message):
         loaded(tmp_path, f"; first\n{text}")
 
 
+@pytest.mark.parametrize("name", ["empty.dgr", "empty.vcb"])
+def test_an_empty_file_is_refused(tmp_path, name):
+    with pytest.raises(ml.Error, match="no definitions"):
+        loaded(tmp_path, "", name)
+
+
 @needs_data
 def test_smes_files_load_again_from_their_text():
     for path in [*DATA.glob("classic/*.dgr"), *DATA.glob("*/*.vcb"), DATA / "thermo/heater-ex.dgr"]:

@@ -60,7 +60,9 @@ def _definitions(text: str, file: str) -> tuple[list[Declaration], list[Case]]:
     declarations: list[Declaration] = []
     cases: dict[str, Case] = {}
     expander = _Expander()
-    for form in _forms(text, file):
+    if not (forms := list(_forms(text, file))):
+        raise Error(f"{file} has no definitions", "was it saved in full?")
+    for form in forms:
         definer = _name(form, 0).rpartition(":")[2]
         if definer == "defdescription":
             case = Case(_name(form, 1), expander.facts(_expressions(form)), form.source)
