@@ -141,6 +141,6 @@ denial(Side, Denied, Denial) :-
 
 is_value(Side, Expression, Number) :-
     item(Side, Number, entity(_)),
-    item(Side, Expression, expression(_, _, [Subject|_])),
+    item(Side, Expression, expression(_, _, [Subject, Number])),
     Subject \== Number,
     wholes(Side, Number, [Expression]).

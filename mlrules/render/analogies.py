@@ -74,10 +74,16 @@ class _Row(NamedTuple):
 
 def _sections(mapping: "Mapping") -> dict[str, list[_Row]]:
     inner = {id(part) for own, _ in mapping.expressions for part in [*subterms(own)][1:]}
+    inner |= {id(own) for own, _ in mapping.differences}
+    denied = {id(part) for _, other in mapping.differences for part in subterms(other)}
+    shared = (
+        p for p in mapping.expressions[::-1] if id(p[0]) not in inner and id(p[1]) not in denied
+    )
     return {
         "entities": [_Row(*pair) for pair in mapping.symbols("entity")],
         "functions": [_Row(*pair) for pair in mapping.functions.items()],
-        "shared structure": [_Row(*p) for p in mapping.expressions[::-1] if id(p[0]) not in inner],
+        "shared structure": [_Row(*pair) for pair in shared],
+        "differences": [_Row(*pair) for pair in mapping.differences],
         "conjectures": [
             *(_Row(each.source, each, 1) for each in mapping.inferences),
             *(_Row(each, each.source, -1) for each in mapping.reverse_inferences),

@@ -115,6 +115,19 @@ class Mapping:
         ours, theirs = self._base.terms, self._target.terms
         return [Correspondence(ours[own], theirs[other]) for own, other in numbers]
 
+    def to_svg(self) -> str:
+        """The two cases side by side, with their correspondences."""
+        from mlrules.render.analogies import mapping_svg
+
+        return mapping_svg(self)
+
+    _repr_svg_ = to_svg
+
+    def __str__(self) -> str:
+        from mlrules.render.analogies import mapping_text
+
+        return mapping_text(self)
+
     def __repr__(self) -> str:
         return f"<Mapping of {self.base.name} to {self.target.name}, score {self.score:g}>"
 

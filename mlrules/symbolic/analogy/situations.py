@@ -97,8 +97,10 @@ def _of_theory(key: _Same) -> Situation:
 
 
 def _facts(statements: Iterable[Any]) -> Iterable[Value]:
-    """A negative example is a fact that denies it."""
-    for each in expand(statements):
+    """A negative example is a fact that denies it. Beside rules, a fact with a variable is one."""
+    statements = list(expand(statements))
+    has_rules = any(isinstance(each, Clause) and each.body != "true" for each in statements)
+    for each in statements:
         if isinstance(each, Clause) and each.body == "true":
             fact = each.head
         elif isinstance(each, Declaration) and each.kind == "negative":
@@ -106,6 +108,8 @@ def _facts(statements: Iterable[Any]) -> Iterable[Value]:
         else:
             continue
         if variables(fact):
+            if has_rules:
+                continue
             raise InputError(f"{fact} has a variable", "a case is about named things", each.source)
         if _depth(fact) > MAX_DEPTH:
             raise LimitError(f"a fact is nested over {MAX_DEPTH} deep", source=each.source)
