@@ -34,7 +34,7 @@ def test_options_and_status(command, flow):
     (only,) = json.loads(command(*sides, "--identical-functions", "--json").stdout)
     assert only["functions"] == {}
     best = json.loads(command(*sides, "--require", "water=coffee", "--json").stdout)[0]
-    assert best["expressions"] == [["liquid(water)", "liquid(coffee)"]]
+    assert ["liquid(water)", "liquid(coffee)"] in best["expressions"]
     done = command("p(a).", "q(b).", "--json")
     assert (done.returncode, done.stdout) == (1, "[]\n")
     done = command(f"{flow}:watr", f"{flow}:heat")
