@@ -1,9 +1,9 @@
 :- module(analogy,
-          [ store_case/5,               % +Name, +Facts, +Vocabulary, +Theory, -Items
+          [ store_case/5,               % +Name, +Facts, +Vocabulary, +Theory, -Parts
             forget_case/3,              % +Name, +Theory, -Reply
             compare_cases/5             % +Base, +Target, +Options, +Theory, -Comparison
           ]).
-:- use_module(conjectures, [conjectures/4, differences/4]).
+:- use_module(conjectures, [conjectures/3, differences/4]).
 :- use_module(deadlines, [deadline/2, was_missed/1]).
 :- use_module(descriptions, [description/5, items/4]).
 :- use_module(mapping, [mappings/5]).
@@ -19,9 +19,11 @@ A case is stored once, under a name, and described for each side when it first t
 The host and these modules speak of its parts by their numbers, as items/4 gives them.
 */
 
-%!  store_case(+Name, +Facts, +Vocabulary, +Theory, -Items) is det.
+%!  store_case(+Name, +Facts, +Vocabulary, +Theory, -Parts) is det.
+%
+%   Parts is [Items, Roots].
 
-store_case(Name, Facts, Vocabulary, Theory, Items) :-
+store_case(Name, Facts, Vocabulary, Theory, [Items, Roots]) :-
     items(Facts, Vocabulary, Items, Roots),
     cases(Theory, Cases),
     trie_update(Cases, Name-case, case(Items, Roots, Vocabulary)).
@@ -105,11 +107,11 @@ report(Detail, Cases, BaseName-Base, TargetName-Target, Score, Matches, [Score, 
     flat(Paired, Flat),
     append(Paired, Matches, Pairs),
     (   Detail == conjectures
-    ->  conjectures(BaseFacts, TargetFacts, Pairs, Conjectures),
+    ->  conjectures(BaseFacts, Pairs, Conjectures),
         Results = [Conjectures]
     ;   flat(Matches, Expressions),
         transpose_pairs(Pairs, Reversed),
-        conjectures(TargetFacts, BaseFacts, Reversed, Reverse),
+        conjectures(TargetFacts, Reversed, Reverse),
         table_of(Cases, BaseName, BaseCase),
         table_of(Cases, TargetName, TargetCase),
         differences(BaseCase, TargetCase, Pairs, Differences),

@@ -24,7 +24,7 @@ needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="set MLRULES_DATA")
 WATER = """@function pressure, temperature. @attribute clear, black.
     cause(greater(pressure(beaker), pressure(vial)), flow(beaker, vial, pipe)). clear(beaker)."""
 HEAT = """greater(temperature(coffee), temperature(ice)). flow(coffee, ice, bar). black(coffee)."""
-WORDS = ml.parse("""@function f, g. @attribute red. @commutative both, near. @ubiquitous eq.
+VOCABULARY = ml.parse("""@function f, g. @attribute red. @commutative both, near. @ubiquitous eq.
     @taxonomy gets: [buys, takes], takes: [steals].""")
 
 
@@ -51,9 +51,9 @@ def disguised(original, rng, prefix=""):
             return ml.Term(term.name, *map(renamed, term.args))
         return prefix + term if isinstance(term, str) else term
 
-    *words, only = original.statements
+    *declared, only = original.statements
     facts = [Clause(renamed(each.head)) for each in only.statements]
-    return ml.Theory([*words, Case(only.name, tuple(rng.sample(facts, len(facts))))])
+    return ml.Theory([*declared, Case(only.name, tuple(rng.sample(facts, len(facts))))])
 
 
 def best(base, target, **options):
@@ -109,7 +109,7 @@ def random_case(rng, entities):
         arity = {"red": 1, "both": rng.randint(2, 3)}.get(name, 2)
         return ml.Term(name, *(part(depth) for _ in range(arity)))
 
-    return WORDS + theory(fact(rng.randint(0, 2)) for _ in range(rng.randint(2, 5)))
+    return VOCABULARY + theory(fact(rng.randint(0, 2)) for _ in range(rng.randint(2, 5)))
 
 
 def random_options(rng, base, target):
@@ -136,7 +136,7 @@ def test_small_cases_get_the_best_of_all_mappings():
 
 def random_set(rng, names):
     facts = [ml.Term("both", *names[:6])]
-    return WORDS + theory(facts + [ml.Term("p", *rng.sample(names, 2)) for _ in range(2)])
+    return VOCABULARY + theory(facts + [ml.Term("p", *rng.sample(names, 2)) for _ in range(2)])
 
 
 def test_large_sets_get_the_best_of_all_mappings():
@@ -149,7 +149,7 @@ def test_large_sets_get_the_best_of_all_mappings():
 def test_a_large_set_matches_in_any_order(size):
     def chain(prefix, order):
         links = [ml.Term("p", f"{prefix}{n}", f"{prefix}{n + 1}") for n in order]
-        return WORDS + theory([ml.Term("both", *links)])
+        return VOCABULARY + theory([ml.Term("both", *links)])
 
     base, target = chain("a", range(size)), chain("b", random.Random(0).sample(range(size), size))
     mapping = best(base, target)
@@ -201,8 +201,64 @@ def test_a_bare_fact_of_a_near_kind_is_no_trouble():
 
 
 def test_differences_align():
-    mapping = best("on(a, b). colour(a, red). size(b, 3).", "on(x, y). colour(x, tan). size(y, 3).")
+    cases = "on(a, b). colour(a, red). size(b, 3).", "on(x, y). colour(x, tan). size(y, 3)."
+    assert best(*cases).differences == []
+    mapping = best(*cases, vocabulary="@attribute colour.")
     assert [texts(pair) for pair in mapping.differences] == [["colour(a, red)", "colour(x, tan)"]]
+
+
+@pytest.mark.parametrize(
+    ("base", "target"),
+    [
+        ("has(f(a), b). f(b).", "has(h(c), d). not(h(d))."),
+        ("has(f(a), b). f(b).", "has(h(c), d). h(d)."),
+        ("has(f(a), b). not(f(b)).", "has(h(c), d). h(d)."),
+        ("big(q(a, 5), a). p(a, 30).", "big(q(c, 30), c). not(p(c, 30))."),
+        ("big(q(a, 5), a). p(a, 30).", "big(q(c, 30), c). p(c, 30)."),
+        ("age(a, 4). legs(b, 4). age(a, 4).", "age(x, 70)."),
+    ],
+)
+def test_what_is_settled_or_unrelated_is_not_conjectured(base, target):
+    assert best(base, target).inferences == best(target, base).reverse_inferences == []
+
+
+def test_a_quantity_stays_itself_outside_a_match():
+    base = "owns(ann, rex). age(ann, 4). legs(rex, 4). so(age(ann, 4), young(ann))."
+    found = texts(best(base, "owns(bob, tom). age(bob, 70).").inferences)
+    assert found == ["so(age(bob, 70), young(bob))", "legs(tom, 4)"]
+
+
+def test_another_value_is_a_difference_and_no_conjecture():
+    mapping = best("big(q(x, 4), x). age(x, 4).", "big(q(y, 4), y). age(y, 5).")
+    assert mapping.inferences == mapping.reverse_inferences == []
+    assert [texts(pair) for pair in mapping.differences] == [["age(x, 4)", "age(y, 5)"]]
+
+
+def test_what_agrees_is_no_difference():
+    assert best("loves(romeo, juliet).", "loves(tony, maria).").differences == []
+    assert best("big(q(a, 5), a). p(a, 30).", "big(q(c, 30), c). p(c, 30).").differences == [
+        (ml.Term("q", "a", 5), ml.Term("q", "c", 30))
+    ]
+
+
+@needs_data
+def test_named_parts_are_not_conjectured():
+    assert len(best(case("classic", "swater"), case("classic", "sheat")).inferences) == 5
+    assert len(best(case("classic", "base-17"), case("classic", "ta-5")).inferences) == 30
+
+
+def test_an_unused_function_leaves_the_guess_on():
+    cases = "p(f(a), b).", "p(g(x), y)."
+    assert best(*cases, vocabulary="@function mass.").functions == {"f": "g"}
+    assert ml.map_analogy(*cases, vocabulary="@function f.") == []
+
+
+def test_labels_are_matched_by_name():
+    cases, labels = {"one": "p(a, b).", "two": "q(a, b)."}, {"two": "S", "one": "R"}
+    learner = ml.Analogy().fit(cases, labels)
+    assert (learner.predict(cases), learner.score(cases, labels)) == (["R", "S"], 1)
+    with pytest.raises(ml.Error, match="no label for two"):
+        learner.fit(cases, {"one": "R", "too": "S"})
 
 
 def network(facts, seed, prefix):
@@ -277,7 +333,9 @@ def test_nothing_in_common_is_no_mapping():
         (WATER, {"required": ["beaker"]}, "take pairs"),
         (WATER, {"required": 3}, "take pairs"),
         (WATER, {"required": {"beaker": "ice", "vial": "ice"}}, "one-to-one"),
-        (WATER, {"required": {"vial": "ice"}, "excluded": {"vial": "ice"}}, "no mapping"),
+        (WATER, {"required": {"vial": "ice"}, "excluded": {"vial": "ice"}}, "required and excl"),
+        (WATER, {"required": {"pressure": "ice"}}, "cannot pair with a function"),
+        (" ", {}, "text is empty"),
     ],
     ids=lambda value: str(value)[:20],
 )
@@ -303,6 +361,8 @@ def test_descriptions_load_in_each_style(tmp_path, body):
     text = f"(in-package :x) (sme::defDescription one {body.replace('f2', '(flow a ice-cube)')})"
     found = loaded(tmp_path, text)
     facts = "flow(a, 'ice-cube'). cause(hot(a), flow(a, 'ice-cube'))."
+    if ":name f" in body:
+        facts = facts.partition(". ")[2]
     assert found == ml.parse(f"@case one {{ {facts} }}") == ml.parse(str(found))
 
 
@@ -314,14 +374,14 @@ def test_numbers_are_lisps(tmp_path):
 
 
 def test_a_description_takes_what_it_uses_of_the_only_vocabulary(tmp_path):
-    words = """(defpredicate mass (entity) function) (defpredicate age (entity) function)
+    declared = """(defpredicate mass (entity) function) (defpredicate age (entity) function)
         (defpredicate big (entity) relation) (defubiquitous-predicate near)
         (defpredicate near (entity entity) relation :commutative? t)"""
-    assert loaded(tmp_path, words, "a.vcb").declared("function") == ["mass", "age"]
+    assert loaded(tmp_path, declared, "a.vcb").declared("function") == ["mass", "age"]
     found = loaded(tmp_path, "(defdescription d (near (mass a) b) (big a))")
     kinds = ("function", "attribute", "commutative", "ubiquitous")
     assert [found.declared(kind) for kind in kinds] == [["mass"], ["big"], ["near"], ["near"]]
-    loaded(tmp_path, words, "b.vcb")
+    loaded(tmp_path, declared, "b.vcb")
     assert not list(ml.load(tmp_path / "case.dgr").declarations())
 
 

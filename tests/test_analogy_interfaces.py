@@ -41,6 +41,18 @@ def test_options_and_status(command, flow):
     assert (done.returncode, "did you mean water?" in done.stderr) == (2, True)
 
 
+def test_no_mapping_is_explained(command):
+    assert "required pairs rule out" in command("p(a, b).", "p(x, y).", "--require", "a=y").stderr
+    done = command("@function presure, heat. p(pressure(a)).", "p(heat(x)).")
+    assert "presure is declared, but neither case uses it: did you mean pressure?" in done.stderr
+
+
+def test_the_headings():
+    text = str(ml.map_analogy("@taxonomy g: [b, r]. b(a, c). q(a, a).", "r(x, y). s(y, y).")[0])
+    assert "Near predicates:\n  b -> r\nConjectures about the target:\n  q(x, x)" in text
+    assert "Conjectures about the base:\n  s(c, c)" in text
+
+
 def test_solar_system_and_atom(root):
     theory = ml.load(root / "examples/solar_system_and_atom.rules")
     best = ml.map_analogy(theory.case("solar_system"), theory.case("atom"))[0]

@@ -10,7 +10,7 @@ from mlrules.cli import options
 from mlrules.cli.options import deliver, keep_input, remark
 from mlrules.render.analogies import CUT_SHORT, mapping_data, mapping_svg, mapping_text
 from mlrules.render.data import json_text
-from mlrules.symbolic.analogy.mapping import TIMEOUT
+from mlrules.symbolic.analogy.mapping import TIMEOUT, why_no_mapping
 from mlrules.tables.mixed import mixed_value
 
 
@@ -46,7 +46,8 @@ def analogy(base: str, target: str, svg: str | None, as_json: bool, **settings: 
     elif mappings:
         click.echo("\n\n".join(map(mapping_text, mappings)))
     if not mappings:
-        remark("The cases have no structure in common.")
+        for reason in why_no_mapping(base, target, **settings):
+            remark(reason)
         sys.exit(1)
     if as_json and mappings[0].is_cut_short:
         remark(CUT_SHORT)

@@ -29,6 +29,12 @@ Function = Callable[[list[Value], bool], list[list[Value]]]
 _sessions: WeakSet["Session"] = WeakSet()
 
 
+def check_timeout(timeout: object) -> None:
+    """Refuse all but a positive number of seconds, or None for no limit."""
+    if not (timeout is None or (isinstance(timeout, int | float) and timeout > 0)):
+        raise InputError(f"timeout must be a positive number of seconds, not {timeout!r}")
+
+
 class Session:
     """The journal holds every request that built the theory, so a new worker can replay it.
 
@@ -49,8 +55,7 @@ class Session:
         if not isinstance(theory, Theory):
             hint = "read a file with mlrules.load, or text with mlrules.parse"
             raise InputError(f"expected a Theory, not {type(theory).__name__}", hint)
-        if not (timeout is None or (isinstance(timeout, int | float) and timeout > 0)):
-            raise InputError(f"timeout must be a positive number of seconds, not {timeout!r}")
+        check_timeout(timeout)
         if not (isinstance(memory, int) and memory >= 64):
             raise InputError(f"memory must be a number of megabytes, from 64, not {memory!r}")
         found = sources(theory, tables) if read_imports else {}

@@ -132,9 +132,12 @@ class _Expander:
         self._done: dict[str, _Expanded] = {}
 
     def facts(self, entries: list[_Form]) -> tuple[Clause, ...]:
+        """An expression whose name is used in another is a part of that, and not a fact."""
         self._named, self._done = {}, {}
         forms = [self._unnamed(entry) for entry in entries]
-        return tuple(Clause(self._expanded(form, ()).term, source=form.source) for form in forms)
+        terms = [(form, self._expanded(form, ()).term) for form in forms]
+        inner = {id(self._named[name]) for name in self._done}
+        return tuple(Clause(t, source=form.source) for form, t in terms if id(form) not in inner)
 
     def _unnamed(self, entry: _Form) -> _Form:
         match entry:

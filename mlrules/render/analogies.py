@@ -34,15 +34,22 @@ def mapping_text(mapping: "Mapping") -> str:
     base, target = mapping.base.name, mapping.target.name
     lines = [f"{base} -> {target}: score {mapping.score:g}, normalized {mapping.normalized:.2f}"]
     lines += [CUT_SHORT] if mapping.is_cut_short else []
+    if base == target:
+        base, target = "the base", "the target"
     for heading, entries in {
         "Entities": paired(mapping.symbols("entity")),
-        "Functions": paired(mapping.functions.items()),
+        "Functions": paired(_functions(mapping)),
+        "Near predicates": paired(mapping.near_predicates.items()),
         f"Conjectures about {target}": supported(mapping.inferences),
         f"Conjectures about {base}": supported(mapping.reverse_inferences),
         "Differences": paired(mapping.differences, "vs"),
     }.items():
         lines += [f"{heading}:", *(f"  {entry}" for entry in entries)] if entries else []
     return "\n".join(map(visible, lines))
+
+
+def _functions(mapping: "Mapping") -> list[tuple[str, str]]:
+    return [pair for pair in mapping.functions.items() if pair[0] not in mapping.near_predicates]
 
 
 def mapping_data(mapping: "Mapping") -> dict[str, Any]:
@@ -81,7 +88,8 @@ def _sections(mapping: "Mapping") -> dict[str, list[_Row]]:
     )
     return {
         "entities": [_Row(*pair) for pair in mapping.symbols("entity")],
-        "functions": [_Row(*pair) for pair in mapping.functions.items()],
+        "functions": [_Row(*pair) for pair in _functions(mapping)],
+        "near predicates": [_Row(*pair) for pair in mapping.near_predicates.items()],
         "shared structure": [_Row(*pair) for pair in shared],
         "differences": [_Row(*pair) for pair in mapping.differences],
         "conjectures": [

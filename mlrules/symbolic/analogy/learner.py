@@ -1,26 +1,26 @@
 """`Analogy`: predicting from the stored cases that are most alike in structure."""
 
-import os
 from collections import Counter, abc
-from collections.abc import Iterator
 from dataclasses import replace
-from datetime import date
 from numbers import Real
 from typing import Any, Self
 
-from mlrules.language.errors import InputError
+from mlrules.language.errors import InputError, suggest
 from mlrules.language.statements import Example
-from mlrules.language.terms import Term, Value, indicator
+from mlrules.language.terms import Term, indicator
 from mlrules.language.theory import Theory
 from mlrules.learner import Learner, labels_for
-from mlrules.symbolic.analogy.library import CaseLibrary, check_search, of_facts, situations
+from mlrules.symbolic.analogy.library import CaseLibrary, check_search, situations
 from mlrules.symbolic.analogy.mapping import TIMEOUT, Inference, Mapping
 from mlrules.symbolic.analogy.situations import Situation, situation
-
-_BANDS = 8  # into which a column of numbers is cut
-
-Columns = list[tuple[str, list[Any]]]
-"""The columns of a table, each with the values at which it is cut, if it is ordered."""
+from mlrules.symbolic.analogy.tabular import (
+    Columns,
+    columns_of,
+    cuts_of,
+    filled_cells,
+    is_table,
+    row_cases,
+)
 
 
 class Analogy(Learner):
@@ -50,11 +50,13 @@ class Analogy(Learner):
         self.timeout = timeout
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Store the cases. Without `y`, their `@positive` and `@negative` examples are labels."""
+        """Store the cases. Without `y`, their `@positive` and `@negative` examples are labels.
+        If `y` is a dict, its keys are the names of the cases.
+        """
         check_search("neighbors", self.neighbors, self.by, self.shortlist, self.timeout)
-        table = _table(X) if _is_table(X) else None
-        columns = None if table is None else [(n, _cuts(cells)) for n, cells in table.items()]
-        cases = situations(X) if table is None else _rows(table, columns or [], 0)
+        table = columns_of(X) if is_table(X) else None
+        columns = None if table is None else [(n, cuts_of(cells)) for n, cells in table.items()]
+        cases = situations(X) if table is None else row_cases(table, columns or [], 0)
         if not cases:
             raise InputError("there are no cases to learn from")
         from_examples = y is None and any(map(_examples, cases))
@@ -88,6 +90,8 @@ class Analogy(Learner):
             raise InputError("conjectures have no score", "fit with labels")
         if y is None and self.from_examples_:
             y = _labelled(self._cases(X), None, True)[1]
+        elif isinstance(y, abc.Mapping):
+            y = _in_order(self._cases(X), y)
         return super().score(X, y)
 
     def explain(self, case: Any) -> Mapping | None:
@@ -95,7 +99,7 @@ class Analogy(Learner):
         if self.columns_ is None:
             cases = [situation(case)]
         else:
-            cases = self._cases(case if _is_table(case) else [case])
+            cases = self._cases(case if is_table(case) else [case])
         if len(probes := self._probes(cases)) != 1:
             raise InputError(f"explain takes one case, row or example, not {len(probes)}")
         nearest, labels = self._nearest(probes[0]), self.labels_
@@ -103,15 +107,15 @@ class Analogy(Learner):
         return next((m for n, m in nearest.items() if not labels or labels[n] == label), None)
 
     def _cases(self, X: Any, before: int = 0) -> list[Situation]:
-        if _is_table(X) != (self.columns_ is not None):
+        if is_table(X) != (self.columns_ is not None):
             kind = "cases" if self.columns_ is None else "a table"
             raise InputError(f"this learner was fitted on {kind}, so X must be too")
         if self.columns_ is None:
             return situations(X, before)
-        table, known = _table(X), dict(self.columns_)
+        table, known = columns_of(X), dict(self.columns_)
         if known.keys().isdisjoint(table):
             raise InputError(f"the table has none of the columns {', '.join(known):.200}")
-        return _rows(table, self.columns_, before)
+        return row_cases(table, self.columns_, before)
 
     def _probes(self, cases: list[Situation]) -> list[Situation]:
         if not self.from_examples_:
@@ -129,7 +133,9 @@ class Analogy(Learner):
         return Counter(votes or labels).most_common(1)[0][0]
 
     def _conjectures(self, nearest: dict[int, Mapping]) -> list[Inference]:
-        drawn = (m.inferences if self.columns_ is None else _cells(m) for m in nearest.values())
+        drawn = (
+            m.inferences if self.columns_ is None else filled_cells(m) for m in nearest.values()
+        )
         return [*dict.fromkeys(inference for inferences in drawn for inference in inferences)]
 
 
@@ -141,12 +147,23 @@ def _labelled(
         return [_asking(*each) for each in stated], [example.positive for _, example in stated]
     if y is None:
         return cases, None
+    y = _in_order(cases, y) if isinstance(y, abc.Mapping) else y
     labels = [
         each.tolist() if hasattr(each, "tolist") else each for each in labels_for(len(cases), y)
     ]
     if not all(isinstance(each, str | Real | Term) and each == each for each in labels):
         raise InputError("y must hold one label for each case, and none may be missing")
     return cases, labels
+
+
+def _in_order(cases: list[Situation], y: abc.Mapping[Any, Any]) -> list[Any]:
+    """The label that `y` has under the name of each case."""
+    labels = {str(name): label for name, label in y.items()}
+    for case in cases:
+        if case.name not in labels:
+            spare = labels.keys() - {each.name for each in cases}
+            raise InputError(f"y has no label for {case.name}", suggest(case.name, spare))
+    return [labels[case.name] for case in cases]
 
 
 def _examples(case: Situation) -> list[Example]:
@@ -160,74 +177,3 @@ def _asking(case: Situation, example: Example) -> Situation:
     answers = {form for e in _examples(case) for form in (e.goal, Term("not", e.goal))}
     facts = (fact for fact in case.facts if isinstance(fact, list) or fact not in answers)
     return replace(case, facts=(*facts, Term("asked", example.goal)), theory=Theory())
-
-
-def _is_table(X: Any) -> bool:
-    """True for a table's file, a frame, records, and rows or columns of plain values."""
-    if isinstance(X, str | os.PathLike):
-        from mlrules.tables.table import TABLE_SUFFIXES
-
-        return os.fspath(X).lower().endswith(tuple(TABLE_SUFFIXES))
-    if isinstance(X, abc.Mapping | list | tuple):
-        return any(map(_holds_cells, X.values() if isinstance(X, abc.Mapping) else X))
-    return hasattr(X, "columns") or getattr(X, "ndim", 0) == 2
-
-
-def _holds_cells(line: Any) -> bool:
-    if isinstance(line, abc.Mapping) or getattr(line, "ndim", 0) == 1:
-        return True
-    if not (isinstance(line, list | tuple) and line):
-        return False
-    return not any(isinstance(v, Term) or (isinstance(v, str) and "(" in v) for v in line)
-
-
-def _table(X: Any) -> dict[str, tuple[Any, ...]]:
-    """The cells of each column but the key."""
-    from mlrules.tables.table import read_table
-
-    if isinstance(X, list | tuple) and not isinstance(X[0], abc.Mapping):
-        if not all(hasattr(row, "__len__") and len(row) == len(X[0]) for row in X):
-            raise InputError("the rows of X must all be of one length")
-        X = {f"x{n}": column for n, column in enumerate(zip(*X, strict=True), 1)}
-    table = read_table(X)
-    fields = {n: field for n, field in table.fields.items() if field.header != table.key.header}
-    return dict(zip(fields, zip(*table.cells(fields.values()), strict=True), strict=False))
-
-
-def _cuts(cells: tuple[Any, ...]) -> list[Any]:
-    """The quantiles of a column of numbers or dates that has more than two values."""
-    known = [_position(cell) for cell in cells if cell is not None]
-    if None in known or len(set(known)) < 3:
-        return []
-    known.sort()
-    return sorted({known[len(known) * n // _BANDS] for n in range(1, _BANDS)} - {known[0]})
-
-
-def _position(cell: Any) -> Any:
-    return cell.isoformat() if isinstance(cell, date) else cell if isinstance(cell, Real) else None
-
-
-def _rows(table: dict[str, tuple[Any, ...]], columns: Columns, before: int) -> list[Situation]:
-    present = [column for column in columns if column[0] in table]
-    rows = zip(*(table[name] for name, _ in present), strict=True)
-    return [of_facts(f"row{n}", _facts(row, present)) for n, row in enumerate(rows, before + 1)]
-
-
-def _facts(row: tuple[Any, ...], columns: Columns) -> Iterator[Value]:
-    """Values go in the names of attributes, since any entity may match any other. A number also
-    has its side of each cut, so that near numbers share more.
-    """
-    for cell, (name, cuts) in zip(row, columns, strict=True):
-        if cell is not None:
-            yield Term(f"{name} = {cell}", "row")
-        place = _position(cell)
-        for cut in cuts if place is not None else ():
-            if isinstance(place, str) == isinstance(cut, str):
-                yield Term(f"{name} {'<' if place < cut else '>='} {cut}", "row")
-
-
-def _cells(mapping: Mapping) -> list[Inference]:
-    """The conjectures that give a value to a cell which the target leaves empty."""
-    filled = {fact.name.split()[0] for fact in mapping.target.facts}
-    parts = ((each, each.name.split()) for each in mapping.inferences)
-    return [each for each, (column, sign, *_) in parts if sign == "=" and column not in filled]

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from mlrules.language.errors import InputError
+from mlrules.engine.session import check_timeout
+from mlrules.language.errors import InputError, suggest
 from mlrules.language.terms import Term, Value
+from mlrules.symbolic.analogy.projection import Projection
 from mlrules.symbolic.analogy.situations import (
     Situation,
     Vocabulary,
@@ -14,7 +16,7 @@ from mlrules.symbolic.analogy.situations import (
     theory_of,
     vocabulary_of,
 )
-from mlrules.symbolic.analogy.store import Stored, built, store
+from mlrules.symbolic.analogy.store import Stored, store
 
 TIMEOUT = 10.0
 _UNIT = 1e-8  # of the scores in prolog/descriptions.pl
@@ -80,6 +82,12 @@ class Mapping:
         """The functions and near predicates that correspond to others of different names."""
         return {own: other for own, other in self.symbols("functor") if own != other}
 
+    @cached_property
+    def near_predicates(self) -> dict[str, str]:
+        """Those of `functions` that correspond through the taxonomy."""
+        kinds = {name for kind, *names in self._base.vocabulary if kind == "kind" for name in names}
+        return {own: other for own, other in self.functions.items() if own in kinds}
+
     def symbols(self, kind: str) -> list[Correspondence]:
         """The pairs of one kind, `entity` or `functor`. Unlike a dict, this tells 1 from 1.0."""
         items = self._base.items
@@ -93,18 +101,22 @@ class Mapping:
     @cached_property
     def inferences(self) -> list[Inference]:
         """What the base suggests of the target, with the most matched structure first."""
-        return _inferences(self._conjectures, self._base, self._target, _in_twos(self._symbols))
+        return _inferences(self._conjectures, self._forward())
 
     @cached_property
     def reverse_inferences(self) -> list[Inference]:
         """What the target suggests of the base."""
         pairs = _in_twos(self._symbols[::-1])
-        return _inferences(self._details[1], self._target, self._base, pairs)
+        return _inferences(self._details[1], Projection(self._target, self._base, pairs))
 
     @cached_property
     def differences(self) -> list[Correspondence]:
         """Expressions that say different things of corresponding entities."""
-        return self._pairs(self._details[2])
+        in_value = self._forward().other_values(_in_twos(self._details[0]))
+        return self._pairs(sorted({*map(tuple, self._details[2]), *in_value}))
+
+    def _forward(self) -> Projection:
+        return Projection(self._base, self._target, _in_twos(self._symbols))
 
     @cached_property
     def _details(self) -> list[Value]:
@@ -136,26 +148,14 @@ def _in_twos(numbers: list[int]) -> Iterator[tuple[int, int]]:
     return zip(numbers[::2], numbers[1::2], strict=True)
 
 
-def _inferences(
-    found: list[int], source: Stored, other: Stored, symbols: Iterable[tuple[int, int]]
-) -> list[Inference]:
-    """Spell out the conjectures of prolog/conjectures.pl in the words of the `other` case."""
-    spelt = {own: other.terms[theirs] for own, theirs in symbols}
-
-    def spell(number: int) -> Value:
-        name, *rest = source.items[number].args
-        if rest and not rest[1]:
-            term = source.terms[number]
-        elif rest:
-            parts = [spelt[n] if n in spelt else spell(n) for n in rest[1]]
-            term = built(spelt.get(rest[0], name), parts)
-        else:
-            term = Term("skolem", name) if isinstance(name, str) else name
-        spelt[number] = term
-        return term
-
+def _inferences(found: list[int], projection: Projection) -> list[Inference]:
+    """Spell out those conjectures of prolog/conjectures.pl that the other case leaves open."""
     ranked = sorted(zip(found[1::3], found[2::3], found[::3], strict=True), key=_most_matched)
-    return [_inference(spell(n), source.terms[n], part / whole) for part, whole, n in ranked]
+    return [
+        _inference(projection.spell(n), projection.source.terms[n], part / whole)
+        for part, whole, n in ranked
+        if projection.is_open(n)
+    ]
 
 
 def _most_matched(conjecture: tuple[int, ...]) -> tuple[int, int]:
@@ -174,13 +174,12 @@ def map_analogy(
     timeout: float | None = TIMEOUT,
 ) -> list[Mapping]:
     """Up to `limit` mappings from `base` to `target`, best first. See docs/analogy.md."""
-    if not (timeout is None or (isinstance(timeout, int | float) and timeout > 0)):
-        raise InputError(f"timeout must be a positive number of seconds, not {timeout!r}")
+    check_timeout(timeout)
     if type(limit) is not int or limit < 1:
         raise InputError(f"limit must be a whole number from 1, not {limit!r}")
     sides = situation(base), situation(target)
-    words = words_for(sides, vocabulary, identical_functions)
-    ours, theirs = (store().entry(side, words) for side in sides)
+    declared = vocabulary_for(sides, vocabulary, identical_functions)
+    ours, theirs = (store().entry(side, declared) for side in sides)
     wanted, unwanted = (_numbers(pairs, ours, theirs) for pairs in (required, excluded))
     _check_required(wanted, unwanted, ours, theirs)
     seconds = min(timeout or _FOREVER, _FOREVER)
@@ -189,13 +188,40 @@ def map_analogy(
     return [Mapping(ours, theirs, each, ideal, is_cut_short == "true") for each in found]
 
 
-def words_for(sides: Iterable[Situation], vocabulary: Any, identical: bool) -> Vocabulary:
-    """All that is declared. Where no function is, any predicate of one entity may be one."""
+def vocabulary_for(sides: Sequence[Situation], vocabulary: Any, identical: bool) -> Vocabulary:
+    """All that is declared. Unless the sides use a declared function, any predicate of one entity
+    may be one. Sides without facts stand for any cases, which may use them all.
+    """
     extra = frozenset() if vocabulary is None else vocabulary_of(theory_of(vocabulary))
-    words = extra.union(*(side.vocabulary for side in sides))
+    declared = extra.union(*(side.vocabulary for side in sides))
     if identical:
-        return words | {("identical_functions",)}
-    return words if any(each[0] == "function" for each in words) else words | {("unary_functions",)}
+        return declared | {("identical_functions",)}
+    functions = {entry[1] for entry in declared if entry[0] == "function"}
+    if any(side.facts for side in sides):
+        functions = {name for side in sides for name in side.predicates & functions}
+    return declared if functions else declared | {("unary_functions",)}
+
+
+words_for = vocabulary_for
+
+
+def why_no_mapping(
+    base: Any, target: Any, required: Pairs = (), excluded: Pairs = (), **settings: Any
+) -> list[str]:
+    """Sentences that say why `map_analogy` gave nothing for the same arguments."""
+    sides = situation(base), situation(target)
+    if (required or excluded) and map_analogy(*sides, **settings):
+        if not map_analogy(*sides, required=required, **settings):
+            return ["The required pairs rule out every match."]
+        return [f"The {'required and ' if required else ''}excluded pairs rule out every match."]
+    used = sides[0].predicates | sides[1].predicates
+    declared = vocabulary_for(sides, settings.get("vocabulary"), False)
+    unused = sorted({name for _, *names in declared for name in names} - used)
+    slips = ((name, suggest(name, sorted(used))) for name in unused)
+    return [
+        "The cases have no structure in common.",
+        *(f"{name} is declared, but neither case uses it: {hint}" for name, hint in slips if hint),
+    ]
 
 
 def _numbers(pairs: Pairs, base: Stored, target: Stored) -> list[list[int]]:
@@ -214,6 +240,9 @@ def _check_required(
     for own, other in wanted:
         clashes = (pair for pair in wanted if (pair[0] == own) != (pair[1] == other))
         is_odd = base.items[own].name != target.items[other].name
-        if is_odd or [own, other] in unwanted or any(clashes):
-            pair = f"{base.terms[own]} to {target.terms[other]}"
-            raise InputError(f"no mapping can take {pair} as required", "pairs are one-to-one")
+        names = f"{base.terms[own]} to {target.terms[other]}"
+        if [own, other] in unwanted:
+            raise InputError(f"mapping {names} is both required and excluded", "keep one")
+        if is_odd or any(clashes):
+            hint = "an entity cannot pair with a function" if is_odd else "pairs are one-to-one"
+            raise InputError(f"no mapping can take {names} as required", hint)

@@ -1,6 +1,7 @@
 """What an analogy compares: the facts of a case, and the vocabulary that its theory declares."""
 
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -20,6 +21,7 @@ Vocabulary = frozenset[tuple[str, ...]]
 
 MAX_DEPTH = 200
 _WANTED = "give a case as a theory, a file, FILE:CASE, or a list of facts"
+_TEXT = re.compile(r"[(\n]|[.}]\s*$|^\s*@\w+\s")  # as against the name of a file
 _QUALITIES = ("function", "attribute", "commutative", "ubiquitous")
 
 
@@ -52,7 +54,9 @@ def theory_of(given: Any) -> Theory:
         case str() if not os.path.isfile(given) and os.path.isfile(given.rpartition(":")[0]):
             file, _, case = given.rpartition(":")
             return load(file).case(case)
-        case str() if "(" in given and not os.path.isfile(given):
+        case str() if not given.strip():
+            raise InputError("the text is empty", "give facts or declarations, or a file of them")
+        case str() if _TEXT.search(given) and not os.path.exists(given):
             return parse(given)
         case str() | os.PathLike():
             return load(given)

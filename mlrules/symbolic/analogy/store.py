@@ -11,6 +11,7 @@ from mlrules.engine.session import TIMEOUT, Session
 from mlrules.language.errors import Error, InputError, suggest
 from mlrules.language.terms import Term, Value
 from mlrules.language.theory import Theory
+from mlrules.symbolic.analogy.lookup import Index
 from mlrules.symbolic.analogy.situations import Situation, Vocabulary, check_taxonomy
 
 _MOST_CASES = 2000
@@ -18,11 +19,14 @@ _names = count()
 
 
 class Stored:
-    """A situation under one vocabulary. `items` are as in prolog/descriptions.pl, from 1."""
+    """A situation under one vocabulary. `items` are as in prolog/descriptions.pl, from 1, and
+    `roots` are the numbers of its facts.
+    """
 
     def __init__(self, name: int, situation: Situation, vocabulary: Vocabulary) -> None:
         self.name, self.situation, self.vocabulary = name, situation, vocabulary
         self.items: list[Any] = []
+        self.roots: list[int] = []
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """The name that it had in another process may be taken in this one."""
@@ -39,6 +43,10 @@ class Stored:
             else:
                 terms.append(Term(name) if rest and name not in self.situation.facts else name)
         return terms
+
+    @cached_property
+    def index(self) -> Index:
+        return Index(self.items, self.roots, self.vocabulary)
 
     def symbol(self, value: Value) -> int:
         """The number of an entity or, failing that, of a function."""
@@ -79,9 +87,10 @@ class Store:
             return self._held.move_to_end(stored)
         if len(self._held) >= _MOST_CASES:
             self._call(f"forget_case({self._held.popitem(last=False)[0].name})", TIMEOUT)
-        words = [built(name, rest) for name, *rest in sorted(stored.vocabulary)]
-        storing = Term("store_case", stored.name, [*stored.situation.facts], words)
-        stored.items = [None, *self._call(wire.encode(storing), TIMEOUT)]
+        declared = [built(name, rest) for name, *rest in sorted(stored.vocabulary)]
+        storing = Term("store_case", stored.name, [*stored.situation.facts], declared)
+        items, stored.roots = self._call(wire.encode(storing), TIMEOUT)
+        stored.items = [None, *items]
         self._held[stored] = None
         return None
 
