@@ -1,9 +1,12 @@
 :- module(plans,
           [ adapt/6                     % +Case, +Goals, +Carried, +MaxRepair, +Theory, -Result
           ]).
+:- use_module(claims, [denial/2, holds/2]).
+:- use_module(goals, [has_cut/1]).
 :- use_module(names, [variable_names/4]).
+:- use_module(prelude, [guarded_catch/3]).
 :- use_module(program, [prepare/3]).
-:- use_module(transfer, [denial/2, holds/2]).
+:- use_module(store, [stored_rule/2]).
 :- use_module(library(apply), [exclude/3, maplist/2, partition/4]).
 :- use_module(library(lists), [append/3, member/2, reverse/2]).
 :- use_module(library(ordsets), [ord_union/3]).
@@ -59,7 +62,7 @@ step(Action, World, State0, State) -->
     ->  dropped(Action, [], State0, State)
     ;   { result(Theory, Action, State0, State) }
     ->  [move(Action, carried, 0, [])]
-    ;   { action(Theory, Action, Needs, Adds, _),
+    ;   { described(Theory, Action, Needs, Adds),
           \+ ( Adds \== [], reaches(Adds, State0) )
         }
     ->  (   repair(World, allows(Theory, Action), State0, State1)
@@ -74,15 +77,45 @@ step(Action, World, State0, State) -->
 dropped(Action, Lacks, State, State) -->
     [move(Action, dropped, 0, Lacks)].
 
-action(Theory, Action, Needs, Adds, Deletes) :-
-    holds(Theory, action(Action, Needs, Adds, Deletes)),
-    maplist(must_be(list), [Needs, Adds, Deletes]).
+%   described(+Theory, +Action, -Needs, -Adds): as far as can be told without a state. A body may
+%   fail, or raise an error, only because the needs have not bound its variables.
+
+described(Theory, Action, Needs, Adds) :-
+    Head = action(Action, Needs, Adds, _),
+    (   guarded_catch(holds(Theory, Head), error(_, _), fail)
+    ;   stored_rule(Theory, rule(Head, _, _, _)),
+        \+ ground(Needs)
+    ),
+    maplist(is_list, [Needs, Adds]).
+
+%   applicable(+Theory, ?Action, +State, -Adds, -Deletes): the needs that a description's head lists
+%   are matched before its body runs, so that the body can test and compute with what they bind.
+
+applicable(Theory, Action, State, Adds, Deletes) :-
+    Head = action(Action, Needs, Adds, Deletes),
+    (   stored_rule(Theory, rule(action(_, _, _, _), Any, _, _)),
+        has_cut(Any)
+    ->  Goal = Head
+    ;   Goal = (true, Body)
+    ),
+    stored_rule(Theory, rule(Head, Body, _, _)),
+    listed_needs(Needs, State),
+    holds(Theory, Goal),
+    maplist(must_be(list), [Needs, Adds, Deletes]),
+    satisfied(Needs, State).
+
+listed_needs(Needs, State) :-
+    (   nonvar(Needs),
+        Needs = [Need|Others]
+    ->  ( ( var(Need) ; is_denial(Need) ) -> true ; in(State, Need) ),
+        listed_needs(Others, State)
+    ;   true
+    ).
 
 %   result(+Theory, +Action, +State0, -State): the first description whose needs are met applies.
 
 result(Theory, Action, State0, State) :-
-    action(Theory, Action, Needs, Adds, Deletes),
-    satisfied(Needs, State0),
+    applicable(Theory, Action, State0, Adds, Deletes),
     !,
     must_be(ground, Action-Adds),
     exclude(is_deleted(Deletes), State0, Kept),
@@ -137,7 +170,6 @@ successor(Theory, Seen, State0-Moves, State-[move(Action, rederived, 0, [])|Move
     max_states(Max),
     trie_property(Seen, value_count(Count)),
     Count < Max,
-    action(Theory, Action, Needs, _, _),
-    satisfied(Needs, State0),
+    applicable(Theory, Action, State0, _, _),
     result(Theory, Action, State0, State),
     trie_insert(Seen, State).

@@ -2,13 +2,13 @@
           [ solved_case/4,              % +Case, +Goal, +Theory, -Proof
             replay/5                    % +Case, +Goal, +Carried, +Theory, -Result
           ]).
+:- use_module(claims, [holds/2]).
 :- use_module(goals).
 :- use_module(names, [variable_names/4]).
 :- use_module(prelude, [guarded_catch/3]).
 :- use_module(program, [opaque/2, prepare/3]).
 :- use_module(proof, [prove/3, trees/4]).
 :- use_module(store, [declared_for/3, most_general/2, stored_rule/2]).
-:- use_module(transfer, [holds/2]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(assoc), [get_assoc/3, list_to_assoc/2]).
 :- use_module(library(lists), [append/3, max_member/2, member/2, select/3]).

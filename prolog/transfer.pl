@@ -1,92 +1,105 @@
 :- module(transfer,
-          [ judge/5,                    % +Case, +Clauses, +Constraints, +Theory, -Judged
-            holds/2,                    % +Theory, ?Goal
-            denial/2,                   % @Term, -Denied
-            causal/3                    % @Fact, -Cause, -Effect
+          [ judge/5                     % +Case, +Clauses, +Tests, +Theory, -Judged
           ]).
 :- use_module(builtins, [in_swipl/1, reserved/1]).
+:- use_module(check_graph, [graph_finding/3]).
+:- use_module(claims, [causal/3, denial/2, holds/2]).
+:- use_module(constraints, [attempt/3, broken/3, is_true/3]).
 :- use_module(goals).
 :- use_module(loading, [load/2, unload/3]).
 :- use_module(program, [prepare/3]).
-:- use_module(store, [declare/2, declared_for/3, defined/3]).
+:- use_module(store, [declare/2, declared_for/3, stored_rule/2]).
 :- use_module(subsumption, [fix_locals/4, rule_subsumes/2]).
-:- use_module(translate, [query_code/4]).
 :- use_module(library(apply), [foldl/4, foldl/5, maplist/3, partition/4]).
 :- use_module(library(lists), [append/3, member/2, nth0/3]).
-:- use_module(library(ordsets), [ord_subtract/3]).
 :- use_module(library(pairs), [pairs_values/2]).
+:- use_module(library(varnumbers), [varnumbers/2]).
 
 /** <module> Checking carried facts and rules against the target's theory
 
 Each clause is assumed in turn, and taken back if the theory then breaks a constraint that it kept
-before. So the clauses that remain are consistent with the target together, and not only singly.
-A constraint is never(Goal, Condition), which is broken where both hold.
+before. A denial, a causal fact or a known fact that stands is a constraint from then on. So the
+clauses that remain are consistent together, and not only singly.
 */
 
-%!  judge(+Case, +Clauses, +Constraints, +Theory, -Judged) is det.
-%
-%   Clauses are pairs Head-Body. Judged is judged(Verdicts, Undefined), with the predicates that the
-%   clauses call and the target lacks. A verdict is `known`, `assumed`, `unstatable` if it
-%   stands but is no clause, value(Fact), proved(Goal), `input`, or breaks(ConstraintNumber).
+least_effort(2000000).                  % inferences for one check
 
-judge(Case, Written, Constraints, Theory, judged(Verdicts, Undefined)) :-
-    findall(Number-Clause, nth0(Number, Written, Clause), Numbered),
-    Target = target(Theory, Case, Constraints),
-    findall((Goal, Condition), member(never(Goal, Condition), Constraints), Tests),
+%!  judge(+Case, +Clauses, +Tests, +Theory, -Judged) is det.
+%
+%   Clauses are pairs Head-Body, and Tests are those of constraints.pl. Ids count from 0 through the
+%   Tests and then the Clauses. Judged is judged(Verdicts, Undefined), with the predicates that the
+%   clauses call and the target lacks. A verdict is `known`, `assumed`, `unstatable` if it stands
+%   but is no clause, value(Fact), proved(Goal), cycle(Predicate), `input`, or How-Id, where How is
+%   `breaks`, `error` or `endless`.
+
+judge(Case, Written, Tests, Theory, judged(Verdicts, Undefined)) :-
+    length(Tests, Count),
+    findall(Id-Clause, ( nth0(Place, Written, Clause), Id is Count+Place ), Numbered),
     findall(Body, member(_-Body, Written), Bodies),
     undefined(Theory, Written, Bodies, Undefined),
-    undefined(Theory, Written, Tests, Untested),
+    findall(Goal, ( member(Test, Tests), tested(Test, Goal) ), Tested),
+    undefined(Theory, Written, Tested, Untested),
     append(Undefined, Untested, Empty),
     forall(member(Predicate, Empty), declare(Theory, dynamic(Predicate))),
     prepare(Theory, Case, plain),
-    partition(is_known(Target), Numbered, Known, New),
+    findall(Constraint, given(Theory, Tests, Constraint), Given),
+    least_effort(Effort),
+    affordable(target(Theory, Case, Effort), Given, Target),
+    partition(is_known(Target, Given), Numbered, Known, New),
+    findall(Id-Test, ( member(Id-Clause, Known), kept(Clause, Test) ), Kept),
+    append(Given, Kept, Constraints),
     callees_first(New, Theory, Ordered),
-    broken(Target, Broken),
-    foldl(verdict(Target), Ordered, Judged, Broken, _),
-    findall(Number-known, member(Number-_, Known), All, Judged),
+    broken(Target, Constraints, Broken),
+    foldl(verdict(Target), Ordered, Judged, Constraints-Broken, _),
+    findall(Id-known, member(Id-_, Known), All, Judged),
     keysort(All, Sorted),
     pairs_values(Sorted, Verdicts).
 
-%!  holds(+Theory, ?Goal) is nondet.
-%
-%   True when Theory proves Goal for certain. A goal of which it has never heard does not hold.
+tested(never(Goal, Condition), (Goal, Condition)).
+tested(always(Goal), Goal).
 
-holds(Theory, Goal) :-
-    goal_kind(Theory, Goal, Kind),
-    Kind \== foreign,
-    query_code(Theory, query, Goal, Code),
-    catch(Code, error(unknown(_), _), fail).
+given(_, Tests, Id-Test) :-
+    nth0(Id, Tests, Test).
+given(Theory, _, own-causes(Cause, Effect)) :-
+    causal(Fact, Cause, Effect),
+    stored_rule(Theory, rule(Fact, true, _, _)),
+    ground(Fact).
 
-%!  denial(@Term, -Denied) is semidet.
-%!  causal(@Fact, -Cause, -Effect) is semidet.
+%   affordable(+Target0, +Constraints, -Target): Target allows the effort that the constraints take
+%   before anything is assumed. An error at that point is the target's own.
 
-denial(Term, Denied) :-
-    compound(Term),
-    compound_name_arguments(Term, Name, [Denied]),
-    memberchk(Name, [not, \+]).
+affordable(Target0, Constraints, Target) :-
+    broken(Target0, Constraints, Broken),
+    (   memberchk(_-error(Formal, Where), Broken)
+    ->  throw(error(Formal, Where))
+    ;   memberchk(_-endless, Broken)
+    ->  Target0 = target(Theory, Case, Effort),
+        More is 10*Effort,
+        affordable(target(Theory, Case, More), Constraints, Target)
+    ;   Target = Target0
+    ).
 
-causal(Fact, Cause, Effect) :-
-    compound(Fact),
-    compound_name_arguments(Fact, Name, [Cause, Effect]),
-    memberchk(Name, [cause, causes, implies]).
+%   claimed(+Clause, -Test): what Clause says beyond what the engine can conclude from it.
+%   kept(+Clause, -Test): what keeps a known Clause true.
 
-stated(Theory, Fact) :-
-    callable(Fact),
-    defined(Theory, Fact, _),
-    \+ \+ holds(Theory, Fact).
+claimed(Head-Body, never(Goal, Body)) :-
+    denial(Head, Goal).
+claimed(Fact-true, causes(Cause, Effect)) :-
+    ground(Fact),
+    causal(Fact, Cause, Effect).
 
-denied(target(Theory, _, Constraints), Fact, Number) :-
-    nth0(Number, Constraints, Constraint),
-    copy_term(Constraint, never(Goal, Condition)),
-    subsumes_term(Goal, Fact),
-    Goal = Fact,
-    \+ \+ holds(Theory, Condition).
+kept(Clause, Test) :-
+    claimed(Clause, Test).
+kept(Fact-true, always(Fact)) :-
+    ground(Fact),
+    \+ denial(Fact, _).
 
-is_known(Target, _-(Head-Body)) :-
+is_known(Target, Constraints, _-(Head-Body)) :-
     arg(1, Target, Theory),
     (   Body == true,
         ground(Head)
-    ->  ( denial(Head, Fact) -> once(denied(Target, Fact, _)) ; stated(Theory, Head) )
+    ->  attempt(Target, is_true(Theory, Constraints, Head), Outcome),
+        Outcome == true
     ;   normal_form(Theory, Body, Normal),
         compared(Theory, Head, Normal, Carried),
         functor(Head, Name, Arity),
@@ -148,64 +161,67 @@ visit(Calls, Predicate, Seen0-Finished, Seen-Rest) :-
         foldl(visit(Calls), Callees, [Predicate|Seen0]-Finished, Seen-[Predicate|Rest])
     ).
 
-verdict(Target, Number-Clause, Number-Verdict, Broken0, Broken) :-
-    (   objection(Target, Clause, Objection)
-    ->  Verdict-Broken = Objection-Broken0
-    ;   assume(Target, Clause),
-        broken(Target, Now),
-        (   ord_subtract(Now, Broken0, [Constraint-_|_])
-        ->  withdraw(Target, Clause),
-            Verdict-Broken = breaks(Constraint)-Broken0
-        ;   Verdict-Broken = assumed-Now
+%   verdict(+Target, +Numbered, -Judged, +State0, -State): a state is Constraints-Broken.
+
+verdict(Target, Id-Clause, Id-Verdict, State0, State) :-
+    attempt(Target, objection(Target, Clause, Objection), Outcome),
+    (   Outcome == false
+    ->  tried(Target, Id-Clause, Verdict, State0, State)
+    ;   State = State0,
+        ( Outcome == true -> Verdict = Objection ; blame([Id]-Outcome, Id, Verdict) )
+    ).
+
+tried(Target, Id-Clause, Verdict, Constraints0-Broken0, State) :-
+    arg(1, Target, Theory),
+    findall(Id-Test, claimed(Clause, Test), Claims),
+    append(Constraints0, Claims, Constraints),
+    findall(Cycle, negative_cycle(Theory, Clause, Cycle), Cycles),
+    assume(Theory, Clause, Standing),
+    (   negative_cycle(Theory, Clause, Caller-Callee),
+        \+ memberchk(Caller-Callee, Cycles)
+    ->  Verdict = cycle(Callee)
+    ;   broken(Target, Constraints, Broken),
+        (   member(Breach, Broken),
+            \+ memberchk(Breach, Broken0)
+        ->  blame(Breach, Id, Verdict)
+        ;   Verdict = Standing
         )
+    ),
+    (   Verdict == Standing
+    ->  State = Constraints-Broken
+    ;   ( Standing == assumed -> unload(Theory, [Clause], _) ; true ),
+        State = Constraints0-Broken0
+    ).
+
+assume(Theory, Head-Body, Standing) :-
+    (   reserved(Head)
+    ->  Standing = unstatable
+    ;   load(Theory, [0-clause(Head, Body, [])]),
+        Standing = assumed
+    ).
+
+negative_cycle(Theory, _-Body, Caller-Callee) :-
+    Body \== true,
+    graph_finding(Theory, [], finding(_, negative_cycle(Caller, Callee), _)).
+
+%   blame(+Breach, +Own, -Verdict): the clause Own is told which other constraint is against it.
+
+blame(Ids-How, Own, Verdict) :-
+    ( member(Id, Ids), integer(Id), Id \== Own -> true ; Id = Own ),
+    (   How = at(Instance)
+    ->  ( Id == Own -> varnumbers(Instance, Goal), Verdict = proved(Goal) ; Verdict = breaks-Id )
+    ;   functor(How, Trouble, _),
+        Verdict = Trouble-Id
     ).
 
 %   objection(+Target, +Clause, -Verdict): what can be said against Clause without assuming it.
 
-objection(Target, Denial-true, proved(Fact)) :-
-    denial(Denial, Fact),
-    ready(Target, Theory),
-    stated(Theory, Fact).
-objection(_, Head-_, unstatable) :-
-    reserved(Head).
-objection(Target, Fact-true, value(Own)) :-
-    arg(1, Target, Theory),
+objection(target(Theory, _, _), Fact-true, value(Own)) :-
     ( declared_for(Theory, first, Fact) ; declared_for(Theory, input, Fact) ),
     ground(Fact),
     with_value(Fact, _, Own),
-    ready(Target, Theory),
     once(holds(Theory, Own)),
     Own \== Fact.
 objection(target(Theory, _, _), Head-Body, input) :-
     declared_for(Theory, input, Head),
     \+ ( Body == true, ground(Head) ).
-objection(Target, Fact-true, breaks(Constraint)) :-
-    causal(Fact, Cause, Effect),
-    ready(Target, Theory),
-    denied(Target, Effect, Constraint),
-    stated(Theory, Cause).
-
-ready(target(Theory, Case, _), Theory) :-
-    prepare(Theory, Case, plain).
-
-assume(target(Theory, _, _), Head-Body) :-
-    load(Theory, [0-clause(Head, Body, [])]).
-
-withdraw(target(Theory, _, _), Clause) :-
-    unload(Theory, [Clause], _).
-
-%   broken(+Target, -Broken): an ordered set of pairs, a constraint's number and an instance of it.
-
-broken(Target, Broken) :-
-    arg(3, Target, Constraints),
-    findall(Number-Goal,
-            (   nth0(Number, Constraints, never(Goal, Condition)),
-                ready(Target, Theory),
-                (   Condition == true
-                ->  \+ \+ holds(Theory, Goal)
-                ;   holds(Theory, (Goal, Condition))
-                ),
-                numbervars(Goal, 0, _)
-            ),
-            Found),
-    sort(Found, Broken).

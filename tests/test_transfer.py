@@ -15,6 +15,7 @@ FUNCTIONS = "@function pressure, temperature."
 WATER = f"{FUNCTIONS} greater(pressure(beaker), pressure(vial))."
 HEAT = f"{FUNCTIONS} greater(temperature(coffee), temperature(ice))."
 PATH = "path(X, Y) if edge(X, Y). path(X, Z) if edge(X, Y), path(Y, Z)."
+CHAIN = "r(a, b). r(b, c). s(a, c)."
 ROADS = "action(go(X, Y), [at(X)], [at(Y)], [at(X)]) if edge(X, Y)."
 
 
@@ -94,6 +95,66 @@ def test_the_rule_that_proves_a_negative_is_dropped_and_not_its_helper():
     result = transfer(f"{WATER} {rules}", f"{HEAT} @negative boils(coffee).")
     assert texts(each.clause for each in result.dropped) == ["boils(X) if high(X)."]
     assert holds(result.theory, "high(coffee)")
+
+
+@pytest.mark.parametrize(
+    ("base", "target", "dropped"),
+    [
+        ("w(a, b).", "not(h(X)) if r(X, _). h(X) if not s(X), w(X, _). s(z).", "w denied"),
+        ("w(a, b).", "not(h(X)) if not s(X). h(X) if w(X, _). s(z).", "w denied"),
+        ("v(X, 5) if r(X, _).", "@first v/2. @case t { v(c, 3). }", "v value"),
+        ("v(X, 5) if r(X, _).", "@expect v(c) = 3.", "v lost"),
+        ("v(X, 3) if r(X, _).", "@expect v(c) = 3.", ""),
+        ("h(X) if r(X, _).", "@expect h(c) = false.", "h lost"),
+        ("h(X) if r(X, _). not(h(a)).", "", "h clash"),
+        ("not(h(X)) if r(X, _).", "h(c).", "not proved"),
+        ("s(a, b). cause(s(a, b), u(a, b)).", "not(u(c, d)).", "s clash"),
+        ("s(X, Y) if r(X, Y).", "cause(s(c, d), u(c, d)). not(u(c, d)).", "s denied"),
+        ("s(a, b). u(a, b).", "u(X, Y) if r(X, Y), not s(X, Y).", "s clash"),
+        ("p(X) if r(X, Y), Y > 3.", "@negative p(c).", "p error"),
+        ("n(0). n(X) if n(Y), X is Y + 1.", "@negative n(-1).", "n endless"),
+        ("p(X) if r(X, _), not q(X).", "q(X) if r(X, _), not p(X).", "p cycle"),
+    ],
+)
+def test_what_stands_is_consistent(base, target, dropped):
+    target = target.replace("{", "{ r(c, d).") if "@case" in target else f"r(c, d). {target}"
+    result = transfer(f"r(a, b). {base}", target)
+    assert " ".join(f"{d.clause.head.name} {d.reason}" for d in result.dropped) == dropped
+    assert str(result)
+
+
+@pytest.mark.parametrize(
+    ("rule", "carried"),
+    [
+        ("p(X) if r(X, pi), pi, not pi.", "p(X) if r(X, d), pi, not pi."),
+        ("p(Y) if r(_, pi), Y is 2 * pi.", "p(Y) if r(_, d), Y is 2 * pi."),
+        ("pi if findall(pi, pi, [_]).", "pi if findall(d, pi, [_])."),
+    ],
+)
+def test_only_arguments_are_renamed(rule, carried):
+    result = transfer(f"{rule} @case b {{ r(a, pi). }}", "r(c, d).")
+    assert texts(result.conjectures) == [carried]
+
+
+@pytest.mark.parametrize("plan", ["", "go(a)"])
+@pytest.mark.parametrize("body", ["X \\= z", "not bad(X)", "M is N - 1, M >= 0"])
+def test_needs_are_matched_before_the_body(body, plan):
+    rules = f"action(go(X), [at(X), fuel(N)], [done(X)], []) if {body}. bad(z)."
+    rules += " action(fill, [], [fuel(2)], [])."
+    base = f"{rules} @case b {{ initially(at(a)). plan([done(a)], [{plan}]). }}"
+    target = f"{rules} @case t {{ initially(at(c)). @negative done(c). }}"
+    solution = ml.solve_by_analogy(base, target, "done(c)")
+    assert texts(solution.plan) == ["fill", "go(c)"]
+    assert solution.steps[-1].status == ("carried" if plan else "rederived")
+    assert "marks as @negative: done(c)" in str(solution)
+
+
+def test_the_parts_of_a_cause_count_in_a_schema():
+    water = "cause(greater(pressure(beaker), pressure(vial)), flows(beaker, vial, water))."
+    heat = f"{HEAT} flows(coffee, ice, heat)."
+    schema = ml.merge_cases({"water": f"{FUNCTIONS} {water}", "heat": heat})
+    assert holds(schema + ml.parse(heat), "schema(coffee, ice, heat)")
+    assert not holds(schema + ml.parse(f"{HEAT} flows(ice, coffee, heat)."), "schema(_, _, _)")
 
 
 def test_carried_rules_stay_in_the_sandbox():
@@ -208,7 +269,9 @@ def test_a_schema_concludes_the_effect():
         f"{HEAT} link(coffee, ice). cause(link(coffee, ice), flow(coffee, ice)).",
     ]
     schema = ml.merge_cases(cases)
-    assert texts(schema.clauses) == ["flow(A, B) if greater(_, _), link(A, B)."]
+    assert texts(schema.clauses) == [
+        "flow(A, B) if greater(C, D), link(A, B), C =.. [E, A], D =.. [E, B]."
+    ]
     assert all(holds(schema + ml.parse(case), "flow(_, _)") for case in cases)
 
 
@@ -236,6 +299,8 @@ def test_a_schema_holds_of_each_case(threshold, count):
         (lambda: ml.solve_by_analogy(f"{EARTH} @positive has(sun, sun).", MARS), "does not prove"),
         (lambda: ml.solve_by_analogy(EARTH, MARS, ["at(home)"]), "no plan"),
         (lambda: ml.solve_by_analogy(EARTH, MARS, 3), "not a goal"),
+        (lambda: ml.merge_cases([f"{CHAIN} @positive g({x})." for x in "ac"]), "do not correspond"),
+        (lambda: ml.merge_cases([f"{CHAIN} @positive {g}(a)." for g in "gh"]), "do not correspond"),
         (lambda: ml.merge_cases([EARTH]), "two cases"),
         (lambda: ml.merge_cases([EARTH, MARS], threshold=0), "threshold"),
         (lambda: ml.merge_cases([EARTH, "p(a, b)."]), "no fact"),

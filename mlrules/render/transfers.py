@@ -11,6 +11,10 @@ _REASONS = {
     "lost": "the target's example {} would fail",
     "value": "the target has {}",
     "proved": "the target proves {}",
+    "clash": "it cannot stand with {}",
+    "error": "checking {} would raise an error",
+    "endless": "checking {} would take too long",
+    "cycle": "{} would depend on its own negation",
     "hidden": "the target has its own {}",
     "input": "the input {} does not allow it",
 }
@@ -48,6 +52,8 @@ def solution_text(solution: Any) -> str:
     for goal, status, depth, lacks in solution.steps:
         want = f", for want of {_listed(lacks)}" if lacks else ""
         lines.append(f"  {_STATUS[status]:<10}  {'  ' * depth}{goal}{want}")
+    if solution.denied:
+        lines.append(f"But the target marks as @negative: {_listed(solution.denied)}")
     if solution.stuck:
         lines.append(f"Stuck at: {_listed(solution.stuck)}")
     return "\n".join(lines)

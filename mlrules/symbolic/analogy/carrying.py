@@ -15,7 +15,7 @@ from mlrules.language.theory import Theory
 from mlrules.symbolic.analogy.mapping import Mapping
 
 
-def best(mappings: Any) -> Mapping:
+def first_mapping(mappings: Any) -> Mapping:
     """A mapping, or the first of those that `map_analogy` gave."""
     if isinstance(mappings, list) and not mappings:
         raise InputError("there is no mapping", "the two cases have no relation in common")
@@ -26,7 +26,7 @@ def best(mappings: Any) -> Mapping:
     return mapping
 
 
-def pairs(mapping: Mapping, kind: str) -> list[Term]:
+def symbol_pairs(mapping: Mapping, kind: str) -> list[Term]:
     return [Term("-", *pair) for pair in mapping.symbols(kind)]
 
 
@@ -39,9 +39,10 @@ def carry(
 ) -> list[Value]:
     """`terms` in the target's vocabulary, as prolog/renaming.pl says."""
     theories = mapping.base.theory, mapping.target.theory
-    used = {name for theory in theories for s in flat(theory) for name in names_in(s)}
-    symbols = pairs(mapping, "entity"), pairs(mapping, "functor")
-    renaming = Term("pairs", *symbols, [*new], _hiding(session, mapping))
+    used = {name for theory in theories for s in all_statements(theory) for name in names_in(s)}
+    symbols = symbol_pairs(mapping, "entity"), symbol_pairs(mapping, "functor")
+    own = [Term("/", *each) for each in sorted(heads(mapping.base.theory))]
+    renaming = Term("pairs", *symbols, [*new], _hiding(session, mapping), own)
     items = [
         Term("-", Term("-", kind, term), [Term("=", v.name, v) for v in variables(term)])
         for term in terms
@@ -58,7 +59,7 @@ def _hiding(session: Session, mapping: Mapping) -> list[str]:
 
 
 def heads(theory: Theory) -> set[tuple[str, int]]:
-    clauses = (each for each in flat(theory) if isinstance(each, Clause))
+    clauses = (each for each in all_statements(theory) if isinstance(each, Clause))
     return {indicator(each.head) for each in clauses if not is_denial(each.head)}
 
 
@@ -67,10 +68,10 @@ def calls(clause: Clause) -> set[tuple[str, int]]:
     return {indicator(part) for part in subterms(clause.body) if isinstance(part, Term)}
 
 
-def flat(theory: Theory) -> Iterator[Clause | Declaration]:
+def all_statements(theory: Theory) -> Iterator[Clause | Declaration]:
     """The statements of `theory`, in and out of cases."""
     for each in expand(theory.statements):
-        yield from flat(Theory(each.statements)) if isinstance(each, Case) else [each]
+        yield from all_statements(Theory(each.statements)) if isinstance(each, Case) else [each]
 
 
 def names_in(statement: Clause | Declaration) -> set[str]:
@@ -98,16 +99,16 @@ def runnable(theory: Theory) -> Theory:
     return Theory(statements(theory.statements))
 
 
-def empty(predicate: Term) -> Declaration:
+def declared_empty(predicate: Term) -> Declaration:
     return Declaration("directive", Term("dynamic", predicate))
 
 
 def declare_lacking(session: Session, own: Theory, other: Theory) -> list[Term]:
     """Give no facts to the predicates that `own` mentions and only the `other` side defines."""
     defined = {each.args for group in session.predicates() for each in group}
-    mentioned = {name for each in flat(own) for name in names_in(each)}
+    mentioned = {name for each in all_statements(own) for name in names_in(each)}
     lacking = [Term("/", *each) for each in sorted(heads(other) - defined) if each[0] in mentioned]
-    session.change(load_requests(map(empty, lacking), session.places))
+    session.change(load_requests(map(declared_empty, lacking), session.places))
     return lacking
 
 

@@ -6,15 +6,15 @@ from typing import NamedTuple
 from mlrules.engine.session import TIMEOUT, Session
 from mlrules.language.errors import Error
 from mlrules.language.statements import Clause, Declaration
-from mlrules.language.terms import Term, Value, indicator, is_term, subterms, variant_key
+from mlrules.language.terms import Term, Value, indicator, is_term, subterms, variables, variant_key
 from mlrules.language.theory import Theory
 from mlrules.symbolic.analogy.carrying import (
-    best,
+    all_statements,
     calls,
     carry,
     declare_lacking,
-    empty,
-    flat,
+    declared_empty,
+    first_mapping,
     heads,
     is_denial,
     names_in,
@@ -28,7 +28,10 @@ class Rejection(NamedTuple):
     """A conjecture that the target contradicts. `reason` says what its `evidence` is:
 
     - `denied`: a `not(P)` fact or rule, or an `@negative` example, that it would break
-    - `lost`: an `@positive` example that would no longer hold
+    - `lost`: an `@positive` example or an `@expect` line that would no longer hold
+    - `clash`: a conjecture that stands, or a known fact, that it would contradict
+    - `error`, `endless`: what could no longer be checked
+    - `cycle`: the predicate that would depend on its own negation
     - `value`: the fact that gives an `@input` or `@first` predicate another value
     - `proved`: the fact that it denies
     - `input`: the name of an `@input` that cannot have that value, or a rule
@@ -64,7 +67,7 @@ class Transfer:
 
 
 class _Constraint(NamedTuple):
-    never: Term
+    test: Term
     reason: str
     evidence: Value
 
@@ -73,7 +76,7 @@ def transfer(
     mapping: Mapping | list[Mapping], *, timeout: float | None = TIMEOUT, trusted: bool = False
 ) -> Transfer:
     """What the base suggests of the target, checked against its theory. See docs/transfer.md."""
-    mapping = best(mapping)
+    mapping = first_mapping(mapping)
     target = runnable(mapping.target.theory)
     constraints = _constraints(mapping.target.theory)
     with Session(target, timeout, trusted=trusted) as session:
@@ -83,14 +86,16 @@ def transfer(
         dropped = _refused(session, mapping, clauses)
         clauses = [c for c in clauses if not any(c is each.clause for each in dropped)]
         pairs = [Term("-", clause.head, clause.body) for clause in clauses]
-        judging = Term("judge", only_case(target), pairs, [each.never for each in constraints])
+        judging = Term("judge", only_case(target), pairs, [each.test for each in constraints])
         verdicts, undefined = session.service("transfer", judging).args
     judged = list(zip(clauses, verdicts, strict=True))
-    dropped += [_rejection(c, v, constraints) for c, v in judged if v not in _STANDING]
+    blamed = [(each.reason, each.evidence) for each in constraints]
+    blamed += [("clash", _as_term(clause)) for clause in clauses]
+    dropped += [_rejection(c, v, blamed) for c, v in judged if v not in _STANDING]
     conjectures = [clause for clause, verdict in judged if verdict in ("assumed", "unstatable")]
     known = [clause for clause, verdict in judged if verdict == "known"]
     assumed = [clause for clause, verdict in judged if verdict == "assumed"]
-    called = {name for each in (*assumed, *flat(target)) for name in names_in(each)}
+    called = {name for each in (*assumed, *all_statements(target)) for name in names_in(each)}
     needed = [each for each in (*lacking, *undefined) if each.args[0] in called]
     rules = _marked(assumed, mapping.base.name, firsts, needed)
     mentioned = {name for clause in conjectures for name in names_in(clause)}
@@ -110,11 +115,12 @@ def _carried(
     skolems = {t.args[0] for t in subterms([*inferences]) if is_term(t, "skolem", 1)}
     new = sorted(skolems - {*mapping.base.facts}, key=str)  # a proposition keeps its name
     sources = [each.source for each in inferences]
-    facts, fresh = carry(session, mapping, [sources, new], new=new)
-    general = [[clause.head, clause.body] for clause in _domain(mapping)]
+    *facts, fresh = carry(session, mapping, [*sources, new], new=new)
+    general = [Term(":-", clause.head, clause.body) for clause in _domain(mapping)]
     firsts = mapping.base.theory.declared("first")
-    firsts, *rules = carry(session, mapping, [firsts, *general], "rule", new)
-    candidates = [*([fact, "true"] for fact in facts), *rules]
+    carried = carry(session, mapping, [*firsts, *general], "rule", new)
+    firsts, rules = carried[: len(firsts)], carried[len(firsts) :]
+    candidates = [*([fact, "true"] for fact in facts), *([*rule.args] for rule in rules)]
     clauses = [Clause(*pair) for pair in {variant_key(p): p for p in candidates}.values()]
     wanted = {indicator(c.head) for c in clauses} - {p.args for p in session.predicates()[0]}
     declarations = [Declaration("first", each) for each in firsts if each.args in wanted]
@@ -138,18 +144,36 @@ def _domain(mapping: Mapping) -> list[Clause]:
     ]
 
 
+def _as_term(clause: Clause) -> Value:
+    return clause.head if clause.body == "true" else Term(":-", clause.head, clause.body)
+
+
 def _constraints(theory: Theory) -> list[_Constraint]:
     found = []
-    for each in flat(theory):
+    firsts = {each.args for each in theory.declared("first")}
+    for each in all_statements(theory):
         match each:
             case Clause(head, body) if is_denial(head):
-                evidence = head if body == "true" else Term(":-", head, body)
-                found.append(_Constraint(Term("never", head.args[0], body), "denied", evidence))
+                never = Term("never", head.args[0], body)
+                found.append(_Constraint(never, "denied", _as_term(each)))
+            case Clause(head, "true") if indicator(head) in firsts and not variables(head):
+                found.append(_Constraint(Term("always", head), "value", head))
             case Declaration("negative", goal):
                 found.append(_Constraint(Term("never", goal, "true"), "denied", Term("not", goal)))
             case Declaration("positive", goal):
-                found.append(_Constraint(Term("never", Term("\\+", goal), "true"), "lost", goal))
+                found.append(_Constraint(Term("always", goal), "lost", goal))
+            case Declaration("expect", line):
+                expect = Term("expect", _mode(theory, line.args[0]), *line.args)
+                found.append(_Constraint(expect, "lost", line))
     return found
+
+
+def _mode(theory: Theory, goal: Value) -> str:
+    """How the left side of an `@expect` is asked."""
+    (name, arity), targets = indicator(goal), theory.targets
+    if (name, arity) in targets:
+        return "truth"
+    return "all" if targets.get((name, arity + 1)) else "first"
 
 
 def _refused(session: Session, mapping: Mapping, clauses: list[Clause]) -> list[Rejection]:
@@ -174,10 +198,11 @@ def _is_ill_typed(session: Session, clause: Clause) -> bool:
     return False
 
 
-def _rejection(clause: Clause, verdict: Value, constraints: list[_Constraint]) -> Rejection:
+def _rejection(clause: Clause, verdict: Value, blamed: list[tuple[str, Value]]) -> Rejection:
     match verdict:
-        case Term("breaks", (number,)):
-            return Rejection(clause, constraints[number].reason, constraints[number].evidence)
+        case Term("-", (how, number)):
+            reason, evidence = blamed[number]
+            return Rejection(clause, reason if how == "breaks" else how, evidence)
         case Term(reason, (evidence,)):
             return Rejection(clause, reason, evidence)
     return Rejection(clause, verdict, clause.head.name)
@@ -191,7 +216,7 @@ def _marked(
     return Theory(
         [
             *(each for each in firsts if each.term.args in defined),
-            *(empty(each) for each in undefined if each.args not in defined),
+            *(declared_empty(each) for each in undefined if each.args not in defined),
             *(Clause(c.head, c.body, "conjecture", f"from {base}") for c in clauses),
         ]
     )
