@@ -25,10 +25,9 @@ A library is library(Cases, Index, Sizes): tries from a number to a description,
 cases, and from a bit to the cases whose score against themselves has it. Cases count from 0.
 */
 
-precision(16).                          % the bits of the probe's own score that columns keep
-one(4096).                              % a merit of 1, as the columns are compared with it
-blend(1, 1, 6).                         % eighths of shapes, links and star in an estimate
-most_listed(16).                        % more cases than this are kept as a set
+precision(12).                          % the bits of the probe's own score that columns keep
+one(1024).                              % a merit of 1, as the columns are compared with it
+most_listed(4).                         % more cases than this are kept as a set
 
 library(Theory, Library) :-
     (   current_predicate(Theory:'$library'/1)
@@ -113,7 +112,7 @@ recall(Facts, Vocabulary, options(Count, Measure, Shortlist, Seconds), Theory, N
     ->  findall(Number, trie_gen(Cases, Number), All),
         chosen(All, Search, [], Best)
     ;   called(Library, Probe, Measure, Columns, Candidates),
-        selected(Candidates, 4-Shortlist, Columns, Search, [], Best)
+        selected(Candidates, 1-Shortlist, Columns, Search, [], Best)
     ),
     pairs_values(Best, Numbers).
 
@@ -138,7 +137,8 @@ called(library(_, Index, Sizes), Probe, Measure, Columns, Candidates) :-
     one(One),
     Twice is 2*One,
     add_multiple(Twice, Shared, [], Bounds),
-    estimates(Shared, Linked, Starred, Estimates),
+    ( Stars == [], Linked \== [] -> Blend = [0, 8, 0] ; Blend = [1, 1, 6] ),
+    foldl(add_eighths(One), Blend, [Shared, Linked, Starred], [], Estimates),
     Own is Self>>Shift,
     (   Measure == score
     ->  Smallness = [],
@@ -154,12 +154,6 @@ best_star(Index, Shift, Star, Best0, Best) :-
     maximum(Column, Best0, Best).
 
 %   A star is close to the score where a few heavy expressions decide it, and the links otherwise.
-
-estimates(Shared, Linked, Starred, Estimates) :-
-    one(One),
-    blend(OfShapes, OfLinks, OfStar),
-    Parts = [OfShapes, OfLinks, OfStar],
-    foldl(add_eighths(One), Parts, [Shared, Linked, Starred], [], Estimates).
 
 add_eighths(One, Eighths, Column, Sum0, Sum) :-
     Times is 2*One*Eighths//8,
@@ -195,7 +189,7 @@ smallness(Sizes, Shift, Candidates, Smallness) :-
                  *******************************/
 
 %   The best so far are pairs Loss-Number in order, where Loss is the negative of the merit.
-%   Each Round maps twice as many cases as the last, while they are Allowed.
+%   Each Round maps four times as many cases as the last, while they are Allowed.
 
 selected(Candidates, Round-Allowed, Columns, Search, Best0, Best) :-
     arg(4, Search, Count),
@@ -207,7 +201,7 @@ selected(Candidates, Round-Allowed, Columns, Search, Best0, Best) :-
         members(Few, Numbers),
         chosen(Numbers, Search, Best0, Best1),
         Others is Hopeful xor Few,
-        Next is 2*Round,
+        Next is 4*Round,
         Left is Allowed-Size,
         selected(Others, Next-Left, Columns, Search, Best1, Best)
     ;   Best = Best0

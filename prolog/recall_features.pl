@@ -5,7 +5,7 @@
 :- use_module(descriptions, [value/3]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [append/2, append/3, member/2]).
-:- use_module(library(pairs), [pairs_values/2]).
+:- use_module(library(pairs), [pairs_keys_values/3, pairs_values/2]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> The content vector of a case: what of its structure survives renaming
@@ -17,11 +17,12 @@ the joint shape of two expressions. Cases share it if they can match both at onc
 
 most_linked(40).                        % only so many of the heaviest expressions have links
 most_stars(6).                          % so many have them even with no symbol in common
+most_in_motifs(16).                     % so many expressions of a flat case are taken in threes
 
 %!  features(+Description, -Shapes, -Links, -Stars) is det.
 %
 %   Shapes and Links are counted features. Stars has a list of features for each of the heaviest
-%   expressions: itself, and its links to lighter ones.
+%   expressions: itself, and its links to lighter ones. A flat case has only Links: its motifs.
 
 features(Description, Shapes, Links, Stars) :-
     arg(2, Description, Bins),
@@ -36,10 +37,15 @@ features(Description, Shapes, Links, Stars) :-
     foldl(own_shapes, Forms, Own, Borrowed),
     foldl(borrowed_shape, Inner, Borrowed, []),
     counted(Own, Shapes),
-    most_linked(Most),
-    first(Most, Forms, Linked),
-    stars(Linked, 1, Rays, Stars),
-    append(Rays, Repeated),
+    (   flat(Forms, First)
+    ->  arg(5, Description, Self),
+        motifs(First, Self, Repeated),
+        Stars = []
+    ;   most_linked(Most),
+        first(Most, Forms, Linked),
+        stars(Linked, 1, Rays, Stars),
+        append(Rays, Repeated)
+    ),
     counted(Repeated, Links).
 
 arguments(Node) -->
@@ -153,11 +159,11 @@ borrowed_shape(Node) -->
 
 stars(Forms, Rank, Rays, Stars) :-
     (   Forms = [Form|Lighter],
-        Form = form(Hash, _, _, Weight, _),
-        Weight > 9                      % which is the weight of an attribute
+        is_relation(Form)
     ->  most_stars(Most),
         (   Rank =< Most
         ->  Least = 0,
+            Form = form(Hash, _, _, Weight, _),
             value(same, Weight, Value),
             Stars = [[Hash-Value|Links]|Later]
         ;   Least-Stars = 1-Later
@@ -168,6 +174,9 @@ stars(Forms, Rank, Rays, Stars) :-
         stars(Lighter, Next, Others, Later)
     ;   Rays-Stars = []-[]
     ).
+
+is_relation(form(_, _, _, Weight, _)) :-
+    Weight > 9.                         % which is the weight of an attribute
 
 link(Form, Lighter, Least, Hash-Value) :-
     member(Other, Lighter),
@@ -196,3 +205,34 @@ joint(form(A, ShapeA, _, _, _), form(B, ShapeB, _, _, _), Shared, Hash) :-
         hash(link(A, ShapeB, ShapeA), Backward),
         Hash is min(Forward, Backward)
     ).
+
+%   No expression decides the score of a flat case. Its motifs are the joint shapes of any two or
+%   three expressions. They share half its score: more would favour large cases, which have most.
+
+flat(Forms, First) :-
+    \+ member(form(_, _, _, _, node(_, [_|_], _, _, _, _, _, _)), Forms),
+    most_in_motifs(Most),
+    first(Most, Forms, First),
+    First = [_, Second|_],
+    is_relation(Second).
+
+motifs(Forms, Self, Motifs) :-
+    findall(Row, ( append(_, [Form|Later], Forms), maplist(joined(Form), Later, Row) ), Rows),
+    findall(Hash, ( append(_, [Row|Later], Rows), motif(Row, Later, Hash) ), Hashes),
+    length(Hashes, Count),
+    Value is Self//(2*Count),
+    findall(Hash-Value, member(Hash, Hashes), Motifs).
+
+joined(Form, Other, Hash) :-
+    shared(Form, Other, Shared),
+    joint(Form, Other, Shared, Hash).
+
+%   A row has an expression's links to each later one. Three are known by the sum of their links.
+
+motif([Link|_], _, Link).
+motif([First|Seconds], [Thirds|_], Hash) :-
+    pairs_keys_values(Pairs, Seconds, Thirds),
+    member(Second-Third, Pairs),
+    Hash is First+Second+Third.
+motif([_|Row], [_|Rows], Hash) :-
+    motif(Row, Rows, Hash).

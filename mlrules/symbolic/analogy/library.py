@@ -31,7 +31,7 @@ _MEASURES = ("normalized", "score")
 _SUFFIXES = (".rules", ".pl", ".dgr")
 _BATCH = 500
 _LEAST_SHORTLIST = 32
-_CASES_PER_MAPPING = 250
+_CASES_PER_MAPPING = 300
 _DAY = 86_400
 
 
