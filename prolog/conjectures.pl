@@ -19,7 +19,7 @@ Pairs are the numbers of the items that correspond, From-To, for symbols and exp
 %   drops those that the other case has settled.
 
 conjectures(Facts, Pairs, Conjectures) :-
-    (   last(Facts, fact(Last, _, _))
+    (   last(Facts, fact(Last, _))
     ->  functor(Map, map, Last),
         mapped(Pairs, Map),
         conjectured(Facts, Map, Conjectures)
@@ -32,7 +32,7 @@ mapped([From-To|Pairs], Map) :-
     mapped(Pairs, Map).
 
 conjectured([], _, []).
-conjectured([fact(Number, Parts, _)|Facts], Map, Conjectures) :-
+conjectured([fact(Number, Parts)|Facts], Map, Conjectures) :-
     (   arg(Number, Map, Counterpart),
         var(Counterpart),
         matched(Parts, Map, 0, Matched),

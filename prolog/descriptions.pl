@@ -1,5 +1,6 @@
 :- module(descriptions,
           [ items/4,                    % +Facts, +Vocabulary, -Items, -Roots
+            is_entity/1,                % @Term
             description/5,              % +Side, +Items, +Roots, +Vocabulary, -Description
             value/3                     % +Kinship, +Weight, -Value
           ]).
@@ -25,8 +26,7 @@ A description is description(Symbols, Bins, Facts, Size, Self):
 
   - Symbols has the pattern of each symbol, as the argument of its number
   - Bins are pairs Anchor-Nodes, in order, for the expressions that may match on their own
-  - Facts are fact(Number, Parts, Denied), where Parts are the numbers of all that is in it, and
-    Denied is the number of the expression that it negates, or 0
+  - Facts are fact(Number, Parts), where Parts are the numbers of all that is in it
   - Size counts the expressions, and Self is the score of mapping the case to itself
 
 An expression is a node(Pattern, Arguments, Class, Anchor, Lineage, Weight, Place, Order):
@@ -203,7 +203,7 @@ order(Name/Arity, Nodes, Vocabulary, Order) :-
     ;   Order = fixed
     ).
 
-fact(Table, Parts, Number, fact(Number, Within, Denied)) :-
+fact(Table, Parts, Number, fact(Number, Within)) :-
     arg(Number, Parts, part(_, _, _, Own)),
     ( arg(Number, Table, expression(not, _, [Denied])) -> true ; Denied = 0 ),
     (   member(Each, [Number, Denied]),     % nothing ubiquitous is inferred, or denied

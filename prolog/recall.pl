@@ -2,7 +2,7 @@
           [ add_cases/5,                % +First, +Cases, +Vocabulary, +Theory, -Reply
             recall/5                    % +Facts, +Vocabulary, +Options, +Theory, -Numbers
           ]).
-:- use_module(deadlines, [deadline/2]).
+:- use_module(deadlines, [deadline/2, was_missed/1]).
 :- use_module(descriptions, [description/5, items/4]).
 :- use_module(mapping, [mappings/5]).
 :- use_module(recall_columns, [ add_multiple/4, exceeding/4, greatest/4, maximum/3, members/2,
@@ -96,13 +96,14 @@ extend(Trie, Key-New) :-
 as_set(Cases, Set) :-
     ( Cases = set(Set) -> true ; set_of(Cases, Set) ).
 
-%!  recall(+Facts, +Vocabulary, +Options, +Theory, -Numbers) is det.
+%!  recall(+Facts, +Vocabulary, +Options, +Theory, -Reply) is det.
 %
-%   Numbers are the cases of the greatest merit as bases for Facts, best first. Options is
+%   Reply is 1 if the time ran out or else 0, and then the numbers of the cases of the greatest
+%   merit as bases for Facts, best first. Options is
 %   options(Count, Measure, Shortlist, Seconds), where Measure is `score` or `normalized`, and
 %   Shortlist is how many cases may be mapped, or `all` to map each without a first stage.
 
-recall(Facts, Vocabulary, options(Count, Measure, Shortlist, Seconds), Theory, Numbers) :-
+recall(Facts, Vocabulary, options(Count, Measure, Shortlist, Seconds), Theory, [Late|Numbers]) :-
     library(Theory, Library),
     described(target, Facts, Vocabulary, Probe),
     deadline(Seconds, Deadline),
@@ -114,7 +115,8 @@ recall(Facts, Vocabulary, options(Count, Measure, Shortlist, Seconds), Theory, N
     ;   called(Library, Probe, Measure, Columns, Candidates),
         selected(Candidates, 1-Shortlist, Columns, Search, [], Best)
     ),
-    pairs_values(Best, Numbers).
+    pairs_values(Best, Numbers),
+    ( was_missed(Deadline) -> Late = 1 ; Late = 0 ).
 
                  /*******************************
                  *       MANY ARE CALLED        *

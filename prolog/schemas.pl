@@ -4,6 +4,7 @@
           ]).
 :- use_module(builtins, [reserved/1]).
 :- use_module(claims, [causal/3]).
+:- use_module(descriptions, [is_entity/1]).
 :- use_module(goals, [conjunction/2]).
 :- use_module(names, [variable_names/4]).
 :- use_module(variables, [among/2, others/3]).
@@ -47,10 +48,6 @@ aligned(Roles, Term, Aligned) :-
         ),
         Aligned =.. [Name|Parts]
     ).
-
-is_entity(Term) :-
-    ( atomic(Term) ; Term = date(_, _, _) ),
-    !.
 
 new_role(Number, Symbol, Role) :-
     (   Symbol == []

@@ -94,7 +94,7 @@ def _key(rule: Clause) -> Theory:
 
 def _analogy(workspace: Workspace, base: Value, target: Value) -> str:
     """Each side names a case of the theory, or else a file."""
-    from mlrules.symbolic.analogy.mapping import map_analogy
+    from mlrules.symbolic.analogy.mapping import map_analogy, why_no_mapping
 
     def side(name: Value) -> object:
         text = name if isinstance(name, str) else term_text(name)
@@ -102,7 +102,7 @@ def _analogy(workspace: Workspace, base: Value, target: Value) -> str:
 
     theory = workspace.theory
     mappings = map_analogy(side(base), side(target), timeout=workspace.timeout)
-    return "\n\n".join(map(str, mappings)) or "false."
+    return "\n\n".join(map(str, mappings)) or "\n".join(why_no_mapping(side(base), side(target)))
 
 
 def _listing(workspace: Workspace, name: Value) -> str:

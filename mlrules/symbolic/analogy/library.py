@@ -11,12 +11,12 @@ from typing import Any, Self
 
 from mlrules.engine import wire
 from mlrules.engine.session import TIMEOUT as GRACE
-from mlrules.engine.session import Session
+from mlrules.engine.session import Session, check_timeout
 from mlrules.language.errors import InputError, suggest
 from mlrules.language.statements import Case, Clause, Statement
 from mlrules.language.terms import Term, Value
 from mlrules.language.theory import Theory
-from mlrules.symbolic.analogy.mapping import TIMEOUT, Mapping, map_analogy, words_for
+from mlrules.symbolic.analogy.mapping import TIMEOUT, Mapping, map_analogy, vocabulary_for
 from mlrules.symbolic.analogy.situations import (
     Situation,
     Vocabulary,
@@ -89,9 +89,13 @@ class CaseLibrary:
             check_taxonomy(target.vocabulary)
             words = _words(target.vocabulary)
             options = Term("options", count, by, self._allowance(count, shortlist), seconds)
-            numbers = self._indexed(self._cases, words).recall(target, words, options, seconds)
-        found = {n: map_analogy(self._cases[n], target, limit=1, timeout=timeout) for n in numbers}
+            index = self._indexed(self._cases, words)
+            is_late, *numbers = index.recall(target, words, options, seconds)
+        share = timeout and timeout / max(1, len(numbers))
+        found = {n: map_analogy(self._cases[n], target, limit=1, timeout=share) for n in numbers}
         best = [(number, mappings[0]) for number, mappings in found.items() if mappings]
+        for _, mapping in best:
+            mapping.is_cut_short |= bool(is_late)
         return dict(sorted(best, key=lambda pair: -getattr(pair[1], by)))
 
     def _allowance(self, count: int, shortlist: int | None) -> Value:
@@ -169,7 +173,7 @@ def _request(closure: Term) -> bytes:
 
 
 def _words(vocabulary: Vocabulary) -> Vocabulary:
-    return words_for([of_facts("", (), vocabulary)], None, False)
+    return vocabulary_for([of_facts("", (), vocabulary)], None, False)
 
 
 def _terms(words: Vocabulary) -> list[Value]:
@@ -183,8 +187,7 @@ def check_search(name: str, count: Any, by: Any, shortlist: Any, timeout: Any) -
             raise InputError(f"{setting} must be a whole number from 1, not {value!r}")
     if by not in _MEASURES:
         raise InputError(f"by must be normalized or score, not {by!r}", suggest(str(by), _MEASURES))
-    if not (timeout is None or (isinstance(timeout, int | float) and timeout > 0)):
-        raise InputError(f"timeout must be a positive number of seconds, not {timeout!r}")
+    check_timeout(timeout)
 
 
 def of_facts(name: str, facts: Iterable[Value], vocabulary: Vocabulary = frozenset()) -> Situation:

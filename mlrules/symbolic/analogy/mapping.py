@@ -202,9 +202,6 @@ def vocabulary_for(sides: Sequence[Situation], vocabulary: Any, identical: bool)
     return declared if functions else declared | {("unary_functions",)}
 
 
-words_for = vocabulary_for
-
-
 def why_no_mapping(
     base: Any, target: Any, required: Pairs = (), excluded: Pairs = (), **settings: Any
 ) -> list[str]:
