@@ -43,5 +43,8 @@ from .symbolic.analogy.transfer import Transfer as Transfer
 from .symbolic.analogy.transfer import transfer as transfer
 from .symbolic.ebg import EBG as EBG
 from .symbolic.ebg import Derivation as Derivation
+from .symbolic.speedup import Gain as Gain
+from .symbolic.speedup import Proposal as Proposal
+from .symbolic.speedup import Speedup as Speedup
 
 __version__: str

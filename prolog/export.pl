@@ -31,6 +31,8 @@ program(Case, Theory, Clauses) :-
 own_item(Theory, directive(Goal), []) :-
     declared(Theory, directive(Goal)),
     Goal = use_module(_).
+own_item(Theory, directive(set_prolog_flag(optimise, true)), []) :-
+    is_hurried(Theory).
 own_item(_, directive(create_prolog_flag(mlrules_columns, true, [])), []) :-
     current_prolog_flag(mlrules_columns, true).
 own_item(Theory, Item, Names) :-
@@ -47,7 +49,8 @@ own_item(Theory, Item, Names) :-
         Item-Names = (Head :- Body)-[]
     ;   Storage == rules,
         Context = context{theory:Theory, where:query, group:[], target:export, names:Names},
-        predicate_code(plain, Context, Head, Item),
+        ( is_hurried(Theory) -> Hurried = true ; Hurried = false ),
+        predicate_code(plain, Context.put(hurried, Hurried), Head, Item),
         Item \= dynamic(_),
         ignore(Names = [])
     ).
@@ -57,6 +60,11 @@ own_item(Theory, Item, []) :-
 own_item(Theory, directive(Goal), []) :-
     declared(Theory, directive(Goal)),
     Goal \= use_module(_).
+
+%   An export is written to be read, unless its theory was learned for speed.
+
+is_hurried(Theory) :-
+    once(declared(Theory, learned(_ = _, _, _))).
 
 exported(Export, Item, Preferred, clause(Head, Body, Names)) :-
     (   Item = directive(Body)

@@ -9,6 +9,8 @@
             with_trie/2,                % -Trie, :Goal
             formatted/3,                % +Sink, +Format, +Arguments
             guarded_catch/3,            % :Goal, ?Catcher, :Recovery
+            unless_limit/2,             % +Formal, +Place
+            after_first/1,              % :Goal
             guarded_throw/1             % +Ball
           ]).
 :- use_module(exact, [exact_is/2, exact_compare/3, impure/1]).
@@ -21,6 +23,7 @@
     as_atoms(0, +),
     each_key(0, 1, ?),
     with_trie(-, 0),
+    after_first(0),
     guarded_catch(0, ?, 0).
 
 /** <module> Built-ins that differ from SWI-Prolog's
@@ -229,6 +232,25 @@ guarded_catch(Goal, Catcher, Recovery) :-
         Ball = Catcher
     ->  call(Recovery)
     ;   throw(Ball)
+    ).
+
+%!  unless_limit(+Formal, +Place) is failure.
+%
+%   Recover from an error by failing, or throw it again if guarded_catch/3 would.
+
+unless_limit(Formal, Place) :-
+    guarded_catch(throw(error(Formal, Place)), _, fail).
+
+%!  after_first(:Goal) is nondet.
+
+after_first(Goal) :-
+    Seen = seen(_),
+    call(Goal),
+    (   arg(1, Seen, Mark),
+        var(Mark)
+    ->  nb_setarg(1, Seen, true),
+        fail
+    ;   true
     ).
 
 uncatchable(cancelled).

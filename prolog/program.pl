@@ -16,6 +16,7 @@
 :- use_module(store).
 :- use_module(translate, [code/3, renamed/4, running/3, same_value_code/3]).
 :- use_module(library(lists), [member/2]).
+:- autoload(verdicts, [verdict_code/3]).
 
 :- meta_predicate
     ordered(0, ?),
@@ -57,7 +58,11 @@ ensure(Theory, Version) :-
 %   Hook: drop whatever was derived from What, which is as in changed/2.
 
 refresh(Theory) :-
-    (   Theory:'$changed'(program)
+    (   (   Theory:'$changed'(program)
+        ;   Theory:'$changed'(predicate(Own)),      % which may break the seal of a verdict rule
+            \+ \+ declared(Theory, learned(_ = _, _, _)),
+            \+ varies(Theory, Own)
+        )
     ->  forall(retract(Theory:'$generated'(Head, _)), retractall(Theory:Head)),
         retractall(Theory:'$compiled'(_)),
         regroup(Theory),
@@ -149,6 +154,12 @@ predicate_code(plain, Context, Head, Item) :-
         ;   first_code(Context, Head, '$first'-[], Code),
             Item = (Head :- Code)
         ;   plain_clause(Context, Head, Rules, Item)
+        )
+    ;   \+ \+ declared(Context.theory, learned(Head = _, _, _))
+    ->  renamed('$given', Head, [], Given),
+        (   Item = dynamic(Given)
+        ;   verdict_code(Context, Head, Item)
+        ;   plain_clause(Context.put(given, Head), Head, Given, Item)
         )
     ;   plain_clause(Context, Head, Head, Item)
     ).

@@ -1,6 +1,7 @@
 :- module(store,
           [ with_theory/2,              % -Theory, :Goal
             declare/2,                  % +Theory, +Declaration
+            withdraw/2,                 % +Theory, +Declaration
             declared/2,                 % +Theory, ?Declaration
             add_fact/2,                 % +Theory, +Fact
             add_partial_fact/3,         % +Theory, +Fact, +Gaps
@@ -160,6 +161,12 @@ declares(in_case(Indicator), Indicator, facts).
 declares(dynamic(Indicator), Indicator, facts).
 declares(tabled(Indicator, _), Indicator, rules).
 declares(python(Indicator, _), Indicator, python).
+
+%!  withdraw(+Theory, +Declaration) is det.
+
+withdraw(Theory, Declaration) :-
+    retractall(Theory:'$declared'(Declaration)),
+    changed(Theory, program).
 
 %!  declared(+Theory, ?Declaration) is nondet.
 

@@ -1,6 +1,7 @@
 :- module(support,
           [ check_guards/3,             % +Theory, +Ids, +Body
             reached/3,                  % +Theory, +Body, -Goal
+            spare_name/4,               % +Theory, +Name, +Suffix, -Spare
             standing_alone/4            % +Theory, +Rules0, -Rules, -Support
           ]).
 :- use_module(dependencies, [calls/3, reachable/3]).
@@ -140,7 +141,7 @@ renamed_closure(Renaming, Mark, Term0, Term) :-
         length(Arguments, Own),
         ( integer(Mark) -> Arity is Own+Mark ; Arity = Own ),
         memberchk(Name/Arity, Learned)
-    ->  spare_name(Theory, Name, NewName),
+    ->  spare_name(Theory, Name, in_theory, NewName),
         Term =.. [NewName|Arguments]
     ;   goal_kind(Theory, Term0, Kind),
         ( Kind = control(Spec) ; Kind = meta(Spec) )
@@ -154,10 +155,15 @@ renamed_closure(Renaming, Mark, Term0, Term) :-
 normal_or_quantified(0, Theory, Goal0, Goal) :- normal_form(Theory, Goal0, Goal).
 normal_or_quantified(^, _, Goal, Goal).
 
-spare_name(Theory, Name, Spare) :-
-    atom_concat(Name, '_in_theory', Candidate),
+%!  spare_name(+Theory, +Name, +Suffix, -Spare) is det.
+%
+%   Spare is Name with Suffix, as often as it takes for no predicate's name to start so.
+
+spare_name(Theory, Name, Suffix, Spare) :-
+    atomic_list_concat([Name, Suffix], '_', Candidate),
     (   defined(Theory, Head, _),
-        functor(Head, Candidate, _)
-    ->  spare_name(Theory, Candidate, Spare)
+        functor(Head, Taken, _),
+        sub_atom(Taken, 0, _, _, Candidate)
+    ->  spare_name(Theory, Candidate, Suffix, Spare)
     ;   Spare = Candidate
     ).

@@ -15,6 +15,7 @@
 :- use_module(runtime, []).
 :- use_module(store, [declared_for/3, defined/3, may_lack_cells/1]).
 :- use_module(library(lists), [append/3]).
+:- autoload(library(terms), [same_functor/2]).
 
 /** <module> From a goal to the code that runs it
 
@@ -28,6 +29,8 @@ A context is a dict with the keys
   - where: the clause's id, or `query`
   - group: the tabled predicates whose recursion the goal is inside
   - target: `engine`, or `export` for plain swipl, which needs neither sandbox nor fast paths
+  - given: optional, the head of a predicate whose own clauses are called past its verdict rules
+  - hurried: optional, `true` for an export that is to have the fast paths after all
   - names: optional, unified with the variable names of the clause that is translated
 */
 
@@ -97,6 +100,9 @@ code(python, Context, Goal, Code) :-
 code(rules, Context, Goal, Code) :-
     (   in_group(Context, Goal)
     ->  renamed('$tabled', Goal, [], Call)
+    ;   get_dict(given, Context, Own),
+        same_functor(Own, Goal)
+    ->  renamed('$given', Goal, [], Call)
     ;   Call = Goal
     ),
     call_code(Call, Code).
@@ -117,7 +123,14 @@ code(meta(Spec), Context, Goal, Code) :-
     Library =.. [Name|Arguments],
     library_code(Context, Goal, Library, Code).
 code(pure, Context, Goal, Code) :-
-    library_code(Context, Goal, Goal, Code).
+    library_code(Context, Goal, Goal, Checked),
+    (   Context.target == engine,
+        Goal = arg(Place, Term, _),
+        integer(Place),
+        Place > 0
+    ->  Code = ( compound(Term) -> Goal ; Checked )
+    ;   Code = Checked
+    ).
 code(arithmetic, Context, Goal, Code) :-
     Goal =.. [Operator, Left0, Right0],
     constants_evaluated(Right0, Right),
@@ -127,7 +140,7 @@ code(arithmetic, Context, Goal, Code) :-
         Exact = exact:exact_compare(Operator, Left, Right)
     ),
     located(Context, Goal, Exact, Slow),
-    (   Context.target == engine,
+    (   ( Context.target == engine ; get_dict(hurried, Context, true) ),
         Context.where \== query,
         natively_exact(Goal, Test)
     ->  Code = (Test -> Goal ; Slow)

@@ -37,6 +37,9 @@ class Task(NamedTuple):
 TASKS = {
     "Analogy": Task({}, STORIES, ["feud", "chain"], {"neighbors": 3}),
     "EBG": Task({"theory": CUPS}, ["cup(a)", "cup(c)"], [True, False], {"proofs": "all"}),
+    "Speedup": Task(
+        {"theory": CUPS, "min_gain": 100}, ["cup(a)", "cup(c)"], [True, False], {"min_gain": 2}
+    ),
     "Perceptron": Task({"learning_rate": 0.5}, BITS, ["no", "no", "no", "yes"], {"epochs": 50}),
 }
 

@@ -1,45 +1,53 @@
-"""`mlrules learn`."""
+"""`mlrules learn`. Each method fits a learner, remarks on it, and gives the theory to print."""
 
 import sys
+from dataclasses import dataclass
+from typing import Any
 
 import click
 
 import mlrules as ml
 from mlrules.cli import options
 from mlrules.cli.options import deliver, keep_input, remark
+from mlrules.language.files import read_text
+from mlrules.language.parser import parse_goal
 
 
-@click.command()
-@click.argument("source")
-@click.option("--method", type=click.Choice(["ebg"]), help="By default, the one that fits SOURCE.")
-@click.option("--example", multiple=True, metavar="GOAL", help="Learn from GOAL; repeatable.")
-@click.option("--operational", multiple=True, metavar="NAME/N", help="Replaces @operational.")
-@click.option("--all-proofs", is_flag=True, help="Learn from every proof, not only the first.")
-@click.option("--full", is_flag=True, help="Print the whole theory, with the rules in effect.")
-@options.case
-@options.timeout
-@options.trust
-@options.output
-def learn(
-    source: str,
-    method: str | None,
-    example: tuple[str, ...],
-    operational: tuple[str, ...],
-    all_proofs: bool,
-    full: bool,
-    case: str | None,
-    timeout: float,
-    trust: bool,
-    output: str | None,
-) -> None:
-    """Learn rules from the theory and the examples in SOURCE."""
-    keep_input(source, output)
-    theory = ml.load(source)
-    learner = ml.EBG(theory, operational or None, "all" if all_proofs else "first", timeout, trust)
-    examples = [ml.Example(goal, case=case) for goal in example]
-    if case and not examples:
-        examples = [each for each in theory.examples if each.case == case]
-    learner.fit(examples if example or case else None)
+@dataclass
+class Request:
+    source: str
+    example: tuple[str, ...]
+    goals: str | None
+    operational: tuple[str, ...]
+    all_proofs: bool
+    full: bool
+    case: str | None
+    timeout: float
+    trust: bool
+
+    def examples(self, theory: "ml.Theory") -> "list[ml.Example] | None":
+        """Those that the options name, or None for the theory's own."""
+        goals = [*self.example, *(_goals(self.goals) if self.goals else ())]
+        if goals or self.goals:
+            return [ml.Example(goal, case=self.case) for goal in goals]
+        return [each for each in theory.examples if each.case == self.case] if self.case else None
+
+
+def _goals(path: str) -> list[Any]:
+    goals = []
+    for number, line in enumerate(read_text(path).splitlines(), 1):
+        try:
+            if line.strip() and not line.lstrip().startswith("%"):
+                goals.append(parse_goal(line))
+        except ml.Error as error:
+            raise ml.InputError(error.message, error.hint, ml.Source(path, number)) from None
+    return goals
+
+
+def _ebg(request: Request) -> "ml.Theory | None":
+    theory, proofs = ml.load(request.source), "all" if request.all_proofs else "first"
+    learner = ml.EBG(theory, request.operational or None, proofs, request.timeout, request.trust)
+    learner.fit(request.examples(theory))
     remark("Method: ebg (explanation-based generalization)\n")
     for derivation in learner.derivations_:
         remark(f"{derivation}\n")
@@ -48,10 +56,45 @@ def learn(
         ("proves the negative", learner.contradicted_),
     ):
         for each in found:
-            remark(f"{each.source or source}: the theory {what} example {each}")
+            remark(f"{each.source or request.source}: the theory {what} example {each}")
     if not learner.derivations_:
+        return None
+    return learner.theory_ if request.full else learner.rules_
+
+
+def _speedup(request: Request) -> "ml.Theory":
+    theory = ml.load(request.source)
+    learner = ml.Speedup(theory, timeout=request.timeout, trusted=request.trust)
+    learner.fit(request.examples(theory))
+    remark("Method: speedup\n")
+    for gain in learner.report_:
+        remark(gain)
+    return learner.theory_
+
+
+_METHODS = {"ebg": _ebg, "speedup": _speedup}
+
+
+@click.command()
+@click.argument("source")
+@click.option("--method", type=click.Choice([*_METHODS]), help="By default, the one that fits.")
+@click.option("--example", multiple=True, metavar="GOAL", help="Learn from GOAL; repeatable.")
+@click.option("--goals", metavar="FILE", help="Learn from the goal on each line of FILE.")
+@click.option("--operational", multiple=True, metavar="NAME/N", help="Replaces @operational.")
+@click.option("--all-proofs", is_flag=True, help="Learn from every proof, not only the first.")
+@click.option("--full", is_flag=True, help="Print the whole theory, with the rules in effect.")
+@options.case
+@click.option("--timeout", default=60.0, metavar="S", help="Seconds for learning.")
+@options.trust
+@options.output
+def learn(method: str | None, output: str | None, **given: Any) -> None:
+    """Learn rules from the theory and the examples in SOURCE."""
+    request = Request(**given)
+    for path in filter(None, (request.source, request.goals)):
+        keep_input(path, output)
+    learned = _METHODS[method or "ebg"](request)
+    if learned is None:
         sys.exit(1)
-    learned = learner.theory_ if full else learner.rules_
     if output:
         learned.save(output)
     else:

@@ -103,7 +103,7 @@ class EBG(Learner):
         self.derivations_ = [_derivation(rule, examples, session.places) for rule in rules]
         self.unproved_ = [examples[i] for i in unproved]
         self.contradicted_ = [examples[i] for i in contradicted]
-        self.rules_ = _alone([d.rule for d in self.derivations_], support, theory, session.places)
+        self.rules_ = alone([d.rule for d in self.derivations_], support, theory, session.places)
         self.theory_ = theory + Theory(map(_shortcut, rules))
         return self
 
@@ -113,7 +113,7 @@ class EBG(Learner):
         defined = {indicator(derivation.rule.head) for derivation in self.derivations_}
         rules = self.rules_ + _facts_for(self.rules_, theory)
         with Engine(rules, self.timeout, trusted=self.trusted) as engine:
-            return [indicator(e.goal) in defined and _proves(engine, e) for e in examples]
+            return [indicator(e.goal) in defined and proves(engine, e) for e in examples]
 
     def score(self, X: Any = None, y: Any = None) -> float:
         _, examples = examples_from(self.theory_, X, y)
@@ -133,7 +133,7 @@ class EBG(Learner):
         )
 
 
-def _proves(engine: Engine, example: Example) -> bool:
+def proves(engine: Engine, example: Example) -> bool:
     try:
         return engine.holds(Term("call", example.goal), case=example.case)
     except UnknownError:
@@ -151,7 +151,7 @@ def _shortcut(rule: Term) -> Clause:
     return replace(Clause(*named([head, body], names)), seal=seal)
 
 
-def _alone(rules: list[Clause], support: list[Term], theory: Theory, places: Places) -> Theory:
+def alone(rules: list[Clause], support: list[Term], theory: Theory, places: Places) -> Theory:
     inputs = {Term("/", column.args[0], 2): column for column in theory.declared("input")}
     targets = {indicator(rule.head): None for rule in rules}
     declarations = [Declaration("target", Term("/", *target)) for target in targets]
