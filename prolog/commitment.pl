@@ -1,6 +1,7 @@
 :- module(commitment,
           [ committed_rules/4           % +Theory, +Head, -Rule, -Helpers
           ]).
+:- use_module(builtins, [comparison/4]).
 :- use_module(dependencies, [reachable/3]).
 :- use_module(goals).
 :- use_module(support, [spare_name/4]).
@@ -36,7 +37,7 @@ helper(Theory, Name/Arity, (Copy :- Body)) :-
     definition(Theory, rule(Head, Body0, _, _)),
     copied(Theory, Head, Copy),
     conjuncts(Body0, Goals0),
-    tests_early(Goals0, Theory, Head, Goals1),
+    tests_early(Goals0, Theory, [], Goals1),
     committed(Goals1, Theory, Head, Goals),
     conjunction(Goals, Body).
 
@@ -72,33 +73,39 @@ inner(Theory, Live, Goal0, Goal) :-
 tests_early([], _, _, []).
 tests_early([Goal|Goals0], Theory, Seen, Goals) :-
     (   is_search(Theory, Goal)
-    ->  early_tests(Goals0, Theory, Seen, Early, Later),
+    ->  early_tests(Goals0, Theory, Seen, Goal, Early, Later),
         append(Early, [Goal|Rest], Goals)
     ;   Goals = [Goal|Rest],
         Later = Goals0
     ),
     tests_early(Later, Theory, Seen-Goal, Rest).
 
-early_tests([], _, _, [], []).
-early_tests([Goal|Goals], Theory, Seen, Early, Later) :-
+%   A test may come before the Passed goals unless one of them is the first to mention a variable.
+
+early_tests([], _, _, _, [], []).
+early_tests([Goal|Goals], Theory, Seen, Passed, Early, Later) :-
     (   has_cut(Goal)
     ->  Early-Later = []-[Goal|Goals]
     ;   is_test(Theory, Goal),
-        others(Goal, Seen, [])
+        others(Goal, Seen, New),
+        shared(New, Passed, [])
     ->  term_variables(Goal, Variables),
         Early = [( ground(Variables) -> Goal, Done = true ; Done = false )|Tests],
         Later = [( Done == true -> true ; Goal )|Rest],
-        early_tests(Goals, Theory, Seen, Tests, Rest)
+        early_tests(Goals, Theory, Seen, Passed, Tests, Rest)
     ;   Later = [Goal|Rest],
-        early_tests(Goals, Theory, Seen, Early, Rest)
+        early_tests(Goals, Theory, Seen, Passed-Goal, Early, Rest)
     ).
 
 is_search(Theory, Goal) :-
     goal_kind(Theory, Goal, Kind),
     memberchk(Kind, [rules, facts, pure]).
 
-is_test(Theory, Goal0) :-
-    ( negation(Goal0, Goal) -> true ; Goal = Goal0 ),
-    goal_kind(Theory, Goal, Kind),
-    ( memberchk(Kind, [arithmetic, facts]) ; Kind == test, memberchk(Goal, [_ \= _, _ \== _]) ),
-    !.
+is_test(Theory, Goal) :-
+    (   negation(Goal, Negated)
+    ->  goal_kind(Theory, Negated, Kind),
+        memberchk(Kind, [arithmetic, facts, test])
+    ;   nonvar(Goal),
+        ( comparison(Goal, _, _, _) ; memberchk(Goal, [_ \= _, _ \== _]) )
+    ->  true
+    ).

@@ -49,7 +49,8 @@ def compare(folder: Path, work: Work) -> None:
     assert answers == expected
     if work.target is None:
         other = f"as given: {duration(theirs)}"
-        row(work.name, duration(ours), other, f"{theirs / ours:.1f}× faster", "none", True)
+        kept = f"{theirs / ours:.1f}× faster" if learner.theory_ != theory else "nothing paid"
+        row(work.name, duration(ours), other, kept, "none", True)
         return
     faster(work.name, ours, work.baseline.name, theirs, work.target)
     allowed = 20 * len(work.training) * ours + 10
