@@ -31,6 +31,8 @@ from .learner import NotFittedError as NotFittedError
 from .models import load_model as load_model
 from .neural.perceptron import Correction as Correction
 from .neural.perceptron import Perceptron as Perceptron
+from .symbolic.advice import Advice as Advice
+from .symbolic.advice import advise as advise
 from .symbolic.analogy.learner import Analogy as Analogy
 from .symbolic.analogy.library import CaseLibrary as CaseLibrary
 from .symbolic.analogy.mapping import Inference as Inference
@@ -43,6 +45,8 @@ from .symbolic.analogy.transfer import Transfer as Transfer
 from .symbolic.analogy.transfer import transfer as transfer
 from .symbolic.ebg import EBG as EBG
 from .symbolic.ebg import Derivation as Derivation
+from .symbolic.rote import Rote as Rote
+from .symbolic.rote import RoteStore as RoteStore
 from .symbolic.speedup import Gain as Gain
 from .symbolic.speedup import Proposal as Proposal
 from .symbolic.speedup import Speedup as Speedup
