@@ -89,8 +89,8 @@ def _parts(value: Any, archive: zipfile.ZipFile) -> tuple[str, Any]:
             return "Fraction", value.as_integer_ratio()
         case Step():
             return "Step", value.rows()
-        case _ if type(value).__name__ == "CaseLibrary":
-            return "CaseLibrary", value.rows()
+        case _ if type(value).__name__ in ("CaseLibrary", "RoteStore"):
+            return type(value).__name__, value.rows()
         case PathLike():
             return "Path", [fspath(value)]
         case list() | tuple():
@@ -125,6 +125,8 @@ def _decoded(value: Any, archive: zipfile.ZipFile) -> Any:
             return Step.from_rows(parts)
         case "CaseLibrary":
             return _public(kind).from_rows(parts)
+        case "RoteStore":
+            return _public(kind)(*parts)
         case "objects" | "array":
             import numpy
 

@@ -61,7 +61,7 @@ initialise(Theory) :-
     set_module(Theory:base(system)),
     dynamic(Theory:[ '$defined'/2, '$rule'/4, '$declared'/1, '$case'/1, '$case_fact'/2,
                      '$entered'/2, '$places'/1, '$changed'/1, '$compiled'/1, '$generated'/2,
-                     '$group'/2, '$shape'/4, '$shortcut'/1, '$hole'/1
+                     '$group'/2, '$shape'/4, '$shortcut'/1, '$hole'/1, '$watched'/0
                    ]),
     trie_new(Places),
     assertz(Theory:'$places'(Places)),

@@ -17,6 +17,8 @@
 :- use_module(library(lists), [append/3]).
 :- autoload(library(terms), [same_functor/2]).
 
+:- multifile watch/4.
+
 /** <module> From a goal to the code that runs it
 
 Every goal passes through here before it runs, also one that is built at run time. That is the
@@ -51,7 +53,7 @@ query_code(Theory, Where, Goal, Code) :-
 query_code(Theory, Where, Goal, Wanted, Theory:Code) :-
     (   may_lack_cells(Theory)
     ->  two_valued_code(Theory, Where, Goal, Fast),
-        Slow = kleene:certain(Theory, Goal, Wanted, _),
+        watched(three_valued, Theory, Goal, kleene:certain(Theory, Goal, Wanted, _), Slow),
         Code = system:catch(Theory:Fast, error(empty_cell(_), _), Slow)
     ;   nonvar(Goal),
         defined(Theory, Goal, Storage),
@@ -72,7 +74,8 @@ two_valued_code(Theory, Where, Goal, Code) :-
 code(Context, Goal, Code) :-
     get_dict(theory, Context, Theory),
     goal_kind(Theory, Goal, Kind),
-    code(Kind, Context, Goal, Code).
+    code(Kind, Context, Goal, Plain),
+    watched(Kind, Theory, Goal, Plain, Code).
 
 code(facts, Context, Goal, Code) :-
     (   declared_for(Context.theory, input, Goal)
@@ -157,6 +160,17 @@ code(foreign, Context, Goal, Code) :-
     ;   Code = runtime:foreign(Context.theory, Context.where, Goal)
     ).
 
+%!  watch(+Kind, +Theory, @Goal, -Note) is semidet.
+%
+%   Hook: in a theory that is '$watched', the code Note runs before each call of Goal.
+
+watched(Kind, Theory, Goal, Plain, Code) :-
+    (   Theory:'$watched',
+        watch(Kind, Theory, Goal, Note)
+    ->  Code = (Note, Plain)
+    ;   Code = Plain
+    ).
+
 %!  call_code(+Call, -Code) is det.
 %
 %   Code makes Call, but not as a last call if it has one variable for two arguments. SWI-Prolog 9
@@ -229,7 +243,8 @@ closure(Extra, Context, Closure, Code) :-
     length(Arguments, Extra),
     (   callable(Closure),
         extended(Closure, Arguments, Goal),
-        goal_kind(Context.theory, Goal, rules)
+        goal_kind(Context.theory, Goal, rules),
+        \+ Context.theory:'$watched'
     ->  Code = Context.theory:Closure
     ;   Code = runtime:run(Context.theory, Context.where, Closure)
     ).

@@ -37,6 +37,7 @@ class Task(NamedTuple):
 TASKS = {
     "Analogy": Task({}, STORIES, ["feud", "chain"], {"neighbors": 3}),
     "EBG": Task({"theory": CUPS}, ["cup(a)", "cup(c)"], [True, False], {"proofs": "all"}),
+    "Rote": Task({"theory": CUPS}, ["cup(a)", "cup(c)"], [True, False], {"capacity": 1}),
     "Speedup": Task(
         {"theory": CUPS, "min_gain": 100}, ["cup(a)", "cup(c)"], [True, False], {"min_gain": 2}
     ),
