@@ -95,8 +95,11 @@ def advise(
     conflicts += [
         Conflict("example", finding=f) for f in explained(broken, advised, timeout, trusted)
     ]
-    result = theory if conflicts or implied_by else advised
-    return Advice(stated, rules, conflicts, [] if conflicts else implied_by, result)
+    if conflicts:
+        return Advice(stated, rules, conflicts, [], theory)
+    if implied_by and told.adds_no_guard():
+        return Advice(stated, rules, [], implied_by, theory)
+    return Advice(stated, rules, [], [], advised)
 
 
 class _Told:
@@ -129,10 +132,16 @@ class _Told:
         own = [i for i, each in enumerate(statements) if self._is_own(each)]
         if self.is_prohibition:
             guarded = (_guarded(s) if self._is_own(s) else s for s in statements)
-            return Theory([*guarded, self.clause])
+            is_new = Theory([self.clause]) not in (Theory([s]) for s in statements)
+            return Theory([*guarded, self.clause] if is_new else guarded)
         defaults = (i for i in own if self.has_one_value and _is_default(statements[i]))
         statements.insert(next(defaults, own[-1] + 1 if own else len(statements)), self.clause)
         return Theory(statements)
+
+    def adds_no_guard(self) -> bool:
+        """A prohibition that is told again reaches the clauses that were written since."""
+        own = (each for each in self._opened() if self._is_own(each))
+        return not self.is_prohibition or all(each == _guarded(each) for each in own)
 
     def _opened(self) -> Iterator[Statement]:
         for statement in self.theory.statements:

@@ -52,10 +52,12 @@ def _from_language(text: str, reader: "_Reader") -> Clause:
             expand(parse(rule if rule.endswith((".", "。")) else rule + "\n.").statements)
         )
     except ParseError:
-        if clause := reader.clause(_bare(text)):
+        if reader.has_templates and (clause := reader.clause(_bare(text))):
             return clause
         raise
     match statements:
+        case [Clause(head, body)] if reader.has_templates and _has_prose([head, body]):
+            return _from_sentences(text, reader)
         case [Clause(seal=None) as clause]:
             return replace(clause, head=Term("\\+", clause.head)) if denial else clause
     raise InputError("advice is one rule or one prohibition", "give each by itself", SOURCE)
@@ -83,6 +85,7 @@ class _Reader:
     def __init__(self, templates: list[tuple[Value, ...]]) -> None:
         self._templates = [(goal, text, _pattern(text)) for goal, text in templates]
         self._unknown: list[str] = []
+        self.has_templates = bool(templates)
 
     def clause(self, text: str) -> Clause | None:
         for conclusion, conditions in _halves(text):
@@ -127,9 +130,16 @@ class _Reader:
             if found and (filled := _filled(goal, _SLOT.findall(template), found.groups())):
                 return Term("\\+", *filled.args) if is_term(filled, "not", 1) else filled
         try:
-            return parse_goal(text) if _FORMULA.search(text) else None
+            formula = parse_goal(text) if _FORMULA.search(text) else None
         except ParseError:
             return None
+        return None if is_term(formula, ":-", 2) or _has_prose(formula) else formula
+
+
+def _has_prose(term: Value) -> bool:
+    """`X is loyal` is a sentence, though it parses as arithmetic."""
+    computed = (each.args[1] for each in subterms(term) if is_term(each, "is", 2))
+    return any(isinstance(each, str) and each not in ("pi", "e", "inf") for each in computed)
 
 
 def _halves(text: str) -> Iterator[tuple[str, str]]:
