@@ -11,6 +11,9 @@ from .decisions.results import RowError as RowError
 from .decisions.summary import Summary as Summary
 from .engine.engine import Engine as Engine
 from .formats import load as load
+from .knowledge.base import KnowledgeBase as KnowledgeBase
+from .knowledge.document import Origin as Origin
+from .knowledge.document import Rule as Rule
 from .language.errors import Error as Error
 from .language.errors import InputError as InputError
 from .language.errors import LimitError as LimitError

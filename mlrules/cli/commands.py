@@ -17,6 +17,7 @@ _COMMANDS = [
     "graph",
     "export",
     "repl",
+    "kb",
     "doctor",
 ]
 

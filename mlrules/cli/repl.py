@@ -27,8 +27,8 @@ from mlrules.language.printer import quoted
 def repl(
     file: str | None, swipl: bool, case: str | None, timeout: float, memory: int, trust: bool
 ) -> None:
-    """Ask, explain, change and learn at a Prolog prompt."""
-    with closing(Workspace(file, timeout, memory, trust)) as workspace:
+    """Ask, explain, change and learn at a Prolog prompt. FILE may be a knowledge base."""
+    with closing(_workspace(file, timeout, memory, trust)) as workspace:
         if case is not None:
             workspace.enter(case)
         if swipl:
@@ -38,6 +38,14 @@ def repl(
 
             sys.exit(run(workspace, Terminal(workspace)))
         sys.exit(run(workspace, Console()))
+
+
+def _workspace(file: str | None, timeout: float, memory: int, trust: bool) -> Workspace:
+    if not (file and os.path.isdir(file)):
+        return Workspace(file, timeout, memory, trust)
+    from mlrules.cli.repl_knowledge import KnowledgeWorkspace
+
+    return KnowledgeWorkspace(file, timeout, memory, trust)
 
 
 def _swipl(program: str) -> int:

@@ -201,7 +201,7 @@ def _halt(_: Workspace, status: Value = 0) -> str:
 
 
 COMMANDS: dict[Predicate, Callable[..., str]] = {
-    ("help", 0): lambda _: _HELP,
+    ("help", 0): lambda workspace: _HELP + workspace.more_help,
     ("why", 1): _why,
     ("learn", 1): _learn,
     ("origin", 1): _origin,

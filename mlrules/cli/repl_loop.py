@@ -37,10 +37,12 @@ def _execute(query: Value, workspace: Workspace, console: Console) -> None:
     """Commands at the front of a conjunction run in turn, and the engine has the rest."""
     goals = operands(query)
     for place, goal in enumerate(goals):
+        workspace.refresh()
         if not _is_command(goal, workspace):
             _answer(chain(goals[place:]), workspace, console)
             return
-        reply = COMMANDS[indicator(goal)](workspace, *(goal.args if isinstance(goal, Term) else ()))
+        command = (COMMANDS | workspace.commands)[indicator(goal)]
+        reply = command(workspace, *(goal.args if isinstance(goal, Term) else ()))
         if reply != "true." or place == len(goals) - 1:
             click.echo(reply)
         if reply == "false.":
@@ -48,7 +50,7 @@ def _execute(query: Value, workspace: Workspace, console: Console) -> None:
 
 
 def _is_command(goal: Value, workspace: Workspace) -> bool:
-    if not (isinstance(goal, str | Term) and indicator(goal) in COMMANDS):
+    if not (isinstance(goal, str | Term) and indicator(goal) in COMMANDS | workspace.commands):
         return False
     return indicator(goal) not in workspace.predicates()
 
@@ -56,7 +58,7 @@ def _is_command(goal: Value, workspace: Workspace) -> bool:
 def _answer(goal: Value, workspace: Workspace, console: Console) -> None:
     is_single = all(isinstance(g, Term) and indicator(g) in _ONE_ANSWER for g in operands(goal))
     query = goal if isinstance(goal, Term) else Term("call", goal)
-    answers = workspace.engine.stream(query, case=workspace.case)
+    answers = workspace.stream(query)
     answer = next(answers, None)
     while answer is not None:
         click.echo(answer_text(answer), nl=False)

@@ -101,7 +101,8 @@ class _Names(Completer):
         if before.removesuffix(typed).endswith("case("):
             names = set(self._workspace.theory.cases)
         else:
-            known = [*self._workspace.predicates(), *COMMANDS, *(_builtins() if typed else [])]
+            commands = COMMANDS | self._workspace.commands
+            known = [*self._workspace.predicates(), *commands, *(_builtins() if typed else [])]
             names = {name for name, _arity in known}
         for name in sorted(names):
             if name.startswith(typed):

@@ -1,6 +1,6 @@
 """What a REPL holds: a theory, and an engine that is kept in step with it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from mlrules.engine.engine import Answer, Engine, case_text
@@ -20,6 +20,8 @@ class Workspace:
         self.theory = load(file) if file else Theory()
         self.engine = self._engine_for(self.theory)
         self.origins: dict[Theory, str] = {}  # by learned rule
+        self.commands: dict[Predicate, Callable[..., str]] = {}  # before the usual ones
+        self.more_help = ""
         self._case: str | None = None
         self._predicates: tuple[Theory | None, set[Predicate]] = None, set()
 
@@ -28,6 +30,12 @@ class Workspace:
         """The case that queries see: the one entered, else the only one."""
         cases = self.theory.cases
         return self._case if self._case in cases else cases[0] if len(cases) == 1 else None
+
+    def refresh(self) -> None:
+        """Take in what others have changed. Nobody else changes a theory in memory."""
+
+    def stream(self, goal: Term) -> Iterator[Answer]:
+        return self.engine.stream(goal, case=self.case)
 
     def enter(self, case: str) -> None:
         case_text(case, dict.fromkeys(self.theory.cases))

@@ -60,11 +60,22 @@ def replacing(path: str | PathLike[str]) -> Iterator[Path]:
         with suppress(FileNotFoundError):
             draft.chmod(target.stat().st_mode)
         draft.replace(target)
+        _sync_folder(target.parent)
     except OSError as error:
         raise Error(f"cannot write {path}: {error.strerror}", "the file is unchanged") from None
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _sync_folder(folder: Path) -> None:
+    """Makes a renaming outlast a power cut, where the file system can."""
+    with suppress(OSError):
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
 
 
 def write_atomically(path: str | PathLike[str], data: bytes) -> None:
