@@ -52,8 +52,7 @@ def _draw(axes: "Axes", costs: list[float], events: dict[str, list[float]]) -> N
     axes.set(title="Cost per goal", xlabel="goals, in the order asked", ylabel="microseconds")
     axes.set_yscale("log")
     axes.yaxis.set_major_formatter("{x:,.0f}")
-    if max(costs) < 30 * min(costs):
-        axes.yaxis.set_minor_formatter("{x:,.0f}")
+    axes.yaxis.set_minor_formatter(lambda x, _: f"{x:,.0f}" if f"{x:e}"[0] in "235" else "")
 
 
 def _save(figure: "Figure", path: str | PathLike[str]) -> None:
