@@ -53,5 +53,6 @@ from .symbolic.rote import RoteStore as RoteStore
 from .symbolic.speedup import Gain as Gain
 from .symbolic.speedup import Proposal as Proposal
 from .symbolic.speedup import Speedup as Speedup
+from .symbolic.version_space import VersionSpace as VersionSpace
 
 __version__: str

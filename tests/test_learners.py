@@ -38,6 +38,7 @@ TASKS = {
     "Analogy": Task({}, STORIES, ["feud", "chain"], {"neighbors": 3}),
     "EBG": Task({"theory": CUPS}, ["cup(a)", "cup(c)"], [True, False], {"proofs": "all"}),
     "Rote": Task({"theory": CUPS}, ["cup(a)", "cup(c)"], [True, False], {"capacity": 1}),
+    "VersionSpace": Task({"theory": CUPS}, ["cup(a)", "cup(c)"], [True, False], {"timeout": 5}),
     "Speedup": Task(
         {"theory": CUPS, "min_gain": 100}, ["cup(a)", "cup(c)"], [True, False], {"min_gain": 2}
     ),
