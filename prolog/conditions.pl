@@ -221,7 +221,7 @@ order(X, Y, Columns, Frame, on(_, _, Needs, Present)) -->
     ;   []
     ).
 
-%   Groups has the places of the rows for each tuple of Values, so that a program runs once for each.
+%   Groups has the places of the rows for each tuple of Values, so a program runs once for each.
 
 by_values(Frame, Columns, Values, Groups) :-
     maplist(arg(2), Columns, Values),

@@ -191,8 +191,8 @@ first(Count, List, First) :-
                  *          THE THEORY          *
                  *******************************/
 
-%   improved(+Rules0, +Pool, +Labels, +Costs, -Rules): drop a rule or none, add the best or none, and
-%   drop what that makes needless, for as long as that lowers the cost.
+%   improved(+Rules0, +Pool, +Labels, +Costs, -Rules): drop a rule or none, add the best or none,
+%   and drop what that makes needless, for as long as that lowers the cost.
 
 improved(Rules0, Pool, Labels, Costs, Rules) :-
     assessed(Rules0, Labels, Costs, cover(Cost0, _, _, _, _)),

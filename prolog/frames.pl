@@ -118,7 +118,7 @@ inputs([Mark|Marks], Single, Columns, Outputs, Used, [Input|Inputs]) :-
     ),
     inputs(Marks, Single, Columns, Outputs, [Input|Used], Inputs).
 
-%   bound(+Frame, +Literal, -Goal, -Inputs, -Outputs): Inputs are columns, and Outputs Variable-Type.
+%   bound(+Frame, +Literal, -Goal, -Inputs, -Outputs): Inputs are columns, Outputs Variable-Type.
 
 bound(Frame, literal(Mode, Numbers), Goal, Inputs, Outputs) :-
     Mode =.. [Name|Marks],

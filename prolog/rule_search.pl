@@ -14,10 +14,10 @@
 /** <module> The search for rules without recursion
 
 Each level adds the features of the frames that have one more join, those of the best parents first,
-and then chooses a theory from all features so far. A theory that makes no mistake is preferred, if it
-is short enough to be no accident. Otherwise the labels are taken to be noisy, and the theory is the
-one of the shortest description. The search ends with a theory that makes no mistake, or with a
-level that does not shorten the description.
+and then chooses a theory from all features so far. A theory that makes no mistake is preferred, if
+it is short enough to be no accident. Otherwise the labels are taken to be noisy, and the theory is
+the one of the shortest description. The search ends with an exact theory that many examples bear
+out, or with a level that does not shorten the description.
 */
 
 most_levels(4).
@@ -156,8 +156,8 @@ clause_of(Task, Root, rule(_, Needs, _, Reversed), Head-Body) :-
 apart(Shared, feature(_, _, _, Goals), Copy) :-
     copy_term(Shared-Goals, Shared-Copy).
 
-%   body(+Goals, +Outer, -Body): an equality is written by using one variable, or the constant. Inside
-%   a negation, that is done only for the negation's own variables.
+%   body(+Goals, +Outer, -Body): an equality is written by using one variable, or the constant.
+%   Inside a negation, that is done only for the negation's own variables.
 
 body(Goals0, Outer, Body) :-
     equated(Goals0, [], Goals1),
