@@ -4,7 +4,7 @@
 :- use_module(builtins, [comparison/4]).
 :- use_module(dependencies, [reachable/3]).
 :- use_module(goals).
-:- use_module(support, [spare_name/4]).
+:- use_module(store, [defined/3]).
 :- use_module(variables, [others/3, shared/3]).
 :- use_module(verdicts, [unfoldable/2]).
 :- use_module(library(lists), [append/3, member/2]).
@@ -28,8 +28,16 @@ committed_rules(Theory, Head, (Head = Verdict :- Body), Helpers) :-
 
 copied(Theory, Goal, Copy) :-
     Goal =.. [Name|Arguments],
-    spare_name(Theory, Name, once, NewName),
+    once(spare_suffix(Theory, Suffix)),
+    atom_concat(Name, Suffix, NewName),
     Copy =.. [NewName|Arguments].
+
+%   All copies have the same suffix, so that no two predicates share one.
+
+spare_suffix(Theory, Suffix) :-
+    between(1, inf, Number),
+    ( Number == 1 -> Suffix = '_once' ; atom_concat('_once', Number, Suffix) ),
+    \+ ( defined(Theory, Head, _), functor(Head, Taken, _), sub_atom(Taken, _, _, 0, Suffix) ).
 
 helper(Theory, Name/Arity, (Copy :- Body)) :-
     functor(Head, Name, Arity),
@@ -41,7 +49,8 @@ helper(Theory, Name/Arity, (Copy :- Body)) :-
     committed(Goals1, Theory, Head, Goals),
     conjunction(Goals, Body).
 
-%   committed(+Goals0, +Theory, +Live, -Goals): Live has the variables that are read afterwards.
+%   committed(+Goals0, +Theory, +Live, -Goals): Live has the variables that may be read afterwards.
+%   Those of an earlier goal are among them, since it may have made them part of any other.
 
 committed([], _, _, []).
 committed([Goal0|Goals0], Theory, Live, [Goal|Goals]) :-
@@ -61,7 +70,7 @@ committed([Goal0|Goals0], Theory, Live, [Goal|Goals]) :-
     ->  map_subgoals(inner(Theory, Live-Goals0-Goal0), Spec, Goal0, Goal)
     ;   Goal = Goal0
     ),
-    committed(Goals0, Theory, Live, Goals).
+    committed(Goals0, Theory, Live-Goal0, Goals).
 
 inner(Theory, Live, Goal0, Goal) :-
     conjuncts(Goal0, Goals0),

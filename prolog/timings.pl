@@ -13,18 +13,20 @@
 
 %!  timing(+Theory, +Goals, +Seconds, -Timing) is det.
 %
-%   Timing is timing(Mean, Count, Unfinished), over as many of the pairs Case-Goal as fit in about
-%   Seconds. A goal that does not finish counts for as long as it ran. Quick goals are timed again
-%   and again, and the least time counts.
+%   Timing is timing(Mean, Count, Unfinished, Inferences), over the first Count pairs Case-Goal: as
+%   many as fit in about Seconds. Mean and Inferences are for one goal. One that does not finish
+%   counts for as long as it ran. Quick goals are timed again and again, and the least time counts.
 
-timing(Theory, Goals, Seconds, timing(Mean, Count, Unfinished)) :-
+timing(Theory, Goals, Seconds, timing(Mean, Count, Unfinished, Inferences)) :-
     prepare(Theory, [], plain),
     deadline(Seconds, Deadline),
     Limit is truncate(Seconds*1.0e7),
     findall(Run, first_run(Theory, Goals, Limit, Deadline, Run), Runs),
     length(Runs, Count),
     aggregate_all(count, member(_-inference_limit_exceeded, Runs), Unfinished),
-    aggregate_all(sum(Time), member(_-Time-_, Runs), First),
+    aggregate_all(sum(Time), member(_-spent(Time, _)-_, Runs), First),
+    aggregate_all(sum(Steps), member(_-spent(_, Steps)-_, Runs), AllSteps),
+    Inferences is AllSteps/Count,
     findall(Case-Goal, member(Case-Goal-_-_, Runs), Timed),
     group_pairs_by_key(Timed, Batches),
     (   Unfinished > 0
@@ -36,10 +38,13 @@ timing(Theory, Goals, Seconds, timing(Mean, Count, Unfinished)) :-
                   Least),
     Mean is Least/Count.
 
-first_run(Theory, Goals, Limit, Deadline, Case-Goal-Time-Outcome) :-
+first_run(Theory, Goals, Limit, Deadline, Case-Goal-spent(Time, Steps)-Outcome) :-
     member(Case-Goal, Goals),
     prepare(Theory, Case, plain),
+    statistics(inferences, Before),
     clocked(call_with_inference_limit(answered(Theory, Goal), Limit, Outcome), Time),
+    statistics(inferences, After),
+    Steps is After-Before,
     ( is_over(Deadline) -> ! ; true ).
 
 run(Theory, Batches, Total) :-

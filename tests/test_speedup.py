@@ -69,6 +69,19 @@ def random_policy(rng):
     return "\n".join(rules), worlds, [f"p({x})" for x in range(12)] + ["p(X)"]
 
 
+def random_aliasing(rng):
+    """Variables that an earlier goal has joined to others, or put into a term."""
+    links = ["Y = Z", "Z = [Y]", "same(Y, Z)", "boxed(Y, Z)", "(Y = Z ; Z = [Y])", "X = f(Y)"]
+    searches = ["q(Y)", "q(Y), q(_)", "two(Y, _)", "q(Y), Y > 0", "(q(Y) ; q(Z))", "q_once(Y)"]
+    rules = [f"p(X) if {rng.choice(links)}, {rng.choice(searches)}, r(X, Z)." for _ in range(2)]
+    rules += ["@operational d/1, r/2.", "same(V, V).", "boxed(V, [V]).", "q(Y) if d(Y)."]
+    rules += ["two(A, B) if q(A), q(B).", "q_once(Y) if d(Y), Y > 2."]
+    keys, values = ["a", "b", "f(1)", "f(2)", "f(3)"], ["1", "2", "3", "[1]", "[2]", "[3]"]
+    facts = [f"r({key}, {value})" for key, value in product(keys, values)]
+    worlds = [["d(1)", "d(2)", "d(3)", *rng.sample(facts, size)] for size in (6, 3, 10)]
+    return "\n".join(rules), worlds, [f"p({key})" for key in [*keys, "X", "f(X)"]]
+
+
 def all_answers(engine, goal, case):
     try:
         (answer,) = engine.ask(f"_G = {goal}, findall(_G, _G, All)", case=case)
@@ -78,7 +91,9 @@ def all_answers(engine, goal, case):
 
 
 @pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("problem", [random_program, random_grammar, random_policy])
+@pytest.mark.parametrize(
+    "problem", [random_program, random_grammar, random_policy, random_aliasing]
+)
 def test_the_answers_are_the_theorys_own(problem, method):
     learned = 0
     for seed in SEEDS if problem is random_program else SEEDS[::3]:
@@ -152,6 +167,64 @@ def test_explanations_use_the_theorys_own_rules(learner, engine_for):
 def test_learning_again_replaces_what_was_learned(learner):
     again = ml.Speedup(learner.theory_, ["trie"], min_gain=0).fit(GOOD_AND_BAD)
     assert again.theory_ == learner.theory_
+
+
+@pytest.mark.parametrize("link", ["L = [Y]", "L = [Z], Y = Z", "boxed(Y, L)"])
+def test_a_variable_may_be_read_through_another(link, engine_for):
+    rules = "boxed(V, [V]).  q(Y) if d(Y).  d(1).  d(2).  r(f(a), [2])."
+    theory = ml.parse(f"p(X) if {link}, q(Y), r(X, L).  {rules}")
+    learner = ml.Speedup(theory, ["commitment"], min_gain=0).fit(["p(f(X))"])
+    assert engine_for(learner.theory_).ask("p(f(X))") == [{"X": "a"}]
+
+
+def test_two_predicates_never_share_a_copy(engine_for):
+    theory = ml.parse("p(X) if q(X), q_once(X).  q(X) if a(X).  q_once(X) if b(X).  a(1).  b(2).")
+    learner = ml.Speedup(theory, ["commitment"], min_gain=0).fit(["p(1)"])
+    assert engine_for(learner.theory_).ask("p(X)") == []
+
+
+def test_a_rule_of_the_users_may_be_named_speedup(engine_for):
+    theory = ml.parse("@rule speedup: fast(X) if turbo(X).  fast(X) if light(X).")
+    theory += ml.parse("turbo(a).  light(b).")
+    for _ in range(2):
+        theory = ml.Speedup(theory, min_gain=0).fit(["fast(a)", "fast(b)"]).theory_
+        assert engine_for(theory).ask("fast(X)") == [{"X": "a"}, {"X": "b"}]
+
+
+def test_a_helper_stays_if_a_rule_of_the_users_calls_it(engine_for):
+    first = ml.Speedup(ml.parse(LISTS), ["commitment"], min_gain=0).fit(GOOD_AND_BAD)
+    theory = first.theory_ + ml.parse("mine(Words) if sentence_once(Words).")
+    assert engine_for(ml.Speedup(theory, []).fit(GOOD_AND_BAD).theory_).holds("mine([dog, runs])")
+
+
+@pytest.mark.parametrize("count, training, held_out", [(3, 3, 0), (4, 2, 1), (100, 60, 20)])
+def test_the_goals_are_split_three_ways(count, training, held_out):
+    learner = ml.Speedup(ml.parse(LISTS), min_gain=0).fit(GOOD_AND_BAD[:1] * count)
+    (gain,) = learner.report_
+    assert (gain.goals, gain.held_out) == (training, held_out)
+    assert ("too few" in str(gain)) == (held_out == 0)
+
+
+def test_the_gain_is_not_that_of_the_goals_that_chose():
+    """Of four goals, one is slow. It is timed for choosing or for the report, and never both."""
+    theory = ml.parse("p(N) if between(1, N, X), X < 0.")
+    slow = set()
+    for place in range(4):
+        goals = [f"p({100_000 if each == place else 1})" for each in range(4)]
+        (gain,) = ml.Speedup(theory, ["commitment"], min_gain=0).fit(goals).report_
+        slow.add(tuple(s > 5e-4 for s in (gain.proposals[0].seconds, gain.before, gain.after)))
+    assert slow == {(False, False, False), (True, False, False), (False, True, True)}
+
+
+@pytest.mark.parametrize("trusted", [False, True])
+def test_an_undefined_goal_is_an_error(trusted):
+    with pytest.raises(ml.Error, match=r"(?s)sentense/1.*did you mean sentence/1"):
+        ml.Speedup(ml.parse(LISTS), trusted=trusted).fit([*GOOD_AND_BAD, "sentense([])"])
+
+
+def test_a_built_in_goal_is_left_alone():
+    learner = ml.Speedup(ml.parse(LISTS)).fit(["1 < 2", "sentence([]), true", "kind(a, b)"])
+    assert [gain.reason for gain in learner.report_] == ["built_in", "built_in", "not_plain"]
 
 
 def test_what_does_not_pay_is_dropped():

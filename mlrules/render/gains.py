@@ -6,6 +6,7 @@ if TYPE_CHECKING:
     from mlrules.symbolic.speedup import Gain
 
 _REASONS = {
+    "built_in": "it is not a predicate of the theory",
     "not_plain": "it is tabled, @first, operational or only facts",
     "impure": "its rules may have side effects, which must stay in their order",
 }
@@ -20,10 +21,14 @@ def gain_text(gain: "Gain") -> str:
     if gain.reason:
         return f"{gain.predicate} is left as it is: {_REASONS[gain.reason]}."
     least = "at least " * gain.is_at_least
+    measured = (
+        f"on {gain.held_out:,} held-out goals, after learning from {gain.goals:,}"
+        if gain.held_out
+        else f"on the {gain.goals:,} that it learned from: too few goals for a held-out test"
+    )
     lines = [
-        f"{gain.predicate}: {least}{gain.factor:,.1f} times as fast, on {gain.held_out:,} held-out"
-        f" goals, after learning from {gain.goals:,}",
-        f"  as given {_duration(gain.before):>10}",
+        f"{gain.predicate}: {least}{gain.factor:,.1f} times as fast, {measured}",
+        f"  as given {_duration(gain.baseline):>10}  on the goals that chose among these:",
     ]
     for each in gain.proposals:
         parts = _PARTS[each.method].format(each.parts, each.spared)
