@@ -11,26 +11,21 @@
 :- use_module(answers, [answers/5]).
 :- use_module(builtins, [builtin/2]).
 :- use_module(dependencies, [calls/3]).
-:- use_module(goals, [keys_value/3, with_value/3]).
 :- use_module(prelude, [with_trie/2]).
-:- use_module(program, [group/3, opaque/2, prepare/3]).
+:- use_module(program, [group/3, prepare/3]).
+:- use_module(rote_notes, [had_effect/0, note_effect/0, start_notes/1, watch_calls/1]).
 :- use_module(store).
-:- use_module(library(apply), [maplist/2, maplist/3]).
+:- use_module(library(apply), [maplist/2]).
 :- use_module(library(lists), [member/2, nth0/3]).
-:- use_module(library(occurs), [sub_term/2]).
 
 /** <module> Rote learning: solved problems, and what their answers rest on
 
-While a problem is solved, the theory's code notes the pattern of each call, be it answered or not.
-A clause whose head matches none of those patterns cannot have had a part in the answers, so it can
-come or go. The pattern that is a variable stands for an answer that rests on everything.
+While a problem is solved, rote_notes.pl notes the pattern of each call. A clause whose head matches
+none of those patterns cannot have had a part in the answers, so it can come or go.
 
 The theory's module holds '$solved'(Key, Values), least recently used first, '$rests'(Pattern, Key)
 and '$size'(Count). It holds '$tampered' once a trusted goal has updated the theory's clauses.
 */
-
-:- public note/1, note_clock/1, note_effect/0.
-:- multifile translate:watch/4.
 
 %!  start(+Theory, -Done) is det.
 %
@@ -39,8 +34,7 @@ and '$size'(Count). It holds '$tampered' once a trusted goal has updated the the
 start(Theory, true) :-
     dynamic(Theory:['$solved'/2, '$rests'/2, '$size'/1, '$tampered'/0]),
     assertz(Theory:'$size'(0)),
-    assertz(Theory:'$watched'),
-    changed(Theory, program).
+    watch_calls(Theory).
 
 %!  solve(+Case, +Goal, +Row, +Capacity, +Theory, -Result) is det.
 %
@@ -68,12 +62,11 @@ recall(Theory, Key, Values) :-
 
 learn(Theory, Key, Goal, Row, Notes, Values) :-
     ( group(Theory, _, _) -> abolish_all_tables ; true ),
-    nb_setval(rote_notes, Notes),
-    nb_setval(rote_volatile, false),
+    start_notes(Notes),
     setup_call_cleanup(world(Theory, World),
                        once(answers(Theory, (true, Goal), Row, all, Values)),
                        check_world(Theory, World)),
-    (   ( nb_getval(rote_volatile, true) ; Theory:'$tampered' )
+    (   ( had_effect ; Theory:'$tampered' )
     ->  true
     ;   findall(Pattern, trie_gen(Notes, Pattern), Patterns),
         sig_atomic(remember(Theory, solved(Key, Values, Patterns)))
@@ -110,69 +103,8 @@ trim(Capacity, Theory, Evicted) :-
            ( once(Theory:'$solved'(Key, _)), sig_atomic(forget(Theory, Key)) )).
 
                  /*******************************
-                 *     WHAT ANSWERS REST ON     *
+                 *         SIDE EFFECTS         *
                  *******************************/
-
-translate:watch(Kind, Theory, Goal, Code) :-
-    once(watch(Kind, Theory, Goal, Code)).
-
-%   Only a trusted theory can read the clock, or have clauses that are not translated. The
-%   three-valued interpreter notes nothing, and a row that is not given may be that of any fact.
-
-watch(Kind, Theory, Goal, rote:note_effect) :-
-    declared(Theory, trusted),
-    ( Kind == foreign ; memberchk(Kind, [facts, rules]), declared_for(Theory, dynamic, Goal) ).
-watch(arithmetic, Theory, Goal, rote:note_clock(Goal)) :-
-    declared(Theory, trusted).
-watch(three_valued, _, _, rote:note(_)).
-watch(missing, _, missing(Row, Column), rote:note(Cell)) :-
-    Cell =.. [Column, Row, _].
-watch(Kind, Theory, Goal, ( ground(Keys) -> rote:note(Open) ; rote:note(_) )) :-
-    ( Kind-Declared = facts-input ; Kind-Declared = rules-first ),
-    declared_for(Theory, Declared, Goal),
-    keys_value(Goal, Keys, _),
-    with_value(Goal, _, Open).
-watch(rules, Theory, Goal, rote:note(Head)) :-
-    opaque(Theory, Goal),
-    most_general(Goal, Head).
-watch(Kind, _, Goal, rote:note(Goal)) :-
-    memberchk(Kind, [facts, rules, foreign]).
-
-%   note(@Goal): a pattern keeps only atomic arguments, and none once there are very many patterns.
-
-note(Goal) :-
-    (   nb_current(rote_notes, Notes),
-        is_trie(Notes),
-        pattern(Goal, Notes, Pattern),
-        trie_insert(Notes, Pattern)
-    ->  true
-    ;   true
-    ).
-
-pattern(Goal, Notes, Pattern) :-
-    (   \+ compound(Goal)
-    ->  constant(Goal, Pattern)
-    ;   trie_property(Notes, value_count(Count)),
-        Count >= 1000
-    ->  most_general(Goal, Pattern)
-    ;   compound_name_arguments(Goal, Name, Arguments),
-        maplist(constant, Arguments, Constants),
-        compound_name_arguments(Pattern, Name, Constants)
-    ).
-
-constant(Term, Constant) :-
-    ( atomic(Term) -> Constant = Term ; true ).
-
-note_clock(Goal) :-
-    (   acyclic_term(Goal),
-        sub_term(Word, Goal),
-        ( Word == cputime ; Word == realtime )
-    ->  note_effect
-    ;   true
-    ).
-
-note_effect :-
-    nb_setval(rote_volatile, true).
 
 %   world(+Theory, -World): the state that a trusted goal may change.
 

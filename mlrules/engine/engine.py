@@ -1,36 +1,25 @@
 """`Engine`: ask a theory questions, and add to it."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
-from functools import lru_cache
 from itertools import count, islice
 from json.encoder import encode_basestring
-from typing import NamedTuple
 
 from mlrules.engine import wire
 from mlrules.engine.functions import as_predicate, input_count
 from mlrules.engine.imports import Tables, sources
 from mlrules.engine.items import load_requests
+from mlrules.engine.queries import Query, query_from, theory_from
 from mlrules.engine.rows import row_requests
 from mlrules.engine.session import MEMORY, TIMEOUT, Session
 from mlrules.engine.trees import explanation_from, templates
-from mlrules.language.errors import Error, InputError, suggest
+from mlrules.language.errors import InputError, suggest
 from mlrules.language.explanations import Explanation
-from mlrules.language.parser import parse, parse_goal
 from mlrules.language.statements import Clause, expand
-from mlrules.language.terms import Term, Value, Var, is_term, subterms
+from mlrules.language.terms import Term, Value
 from mlrules.language.theory import Theory
 
 Answer = dict[str, Value]
 Goal = str | Term
-
-
-class _Query(NamedTuple):
-    goal: str
-    variables: dict[str, wire.Raw]
-    names: list[str]
-    row: str
 
 
 class Engine:
@@ -62,7 +51,7 @@ class Engine:
         """The distinct answers to `goal`, at most `limit`. Keywords bind its variables."""
         if limit is not None and not (isinstance(limit, int) and limit >= 0):
             raise InputError(f"limit must be a whole number of answers, not {limit!r}")
-        query = _query(goal)
+        query = query_from(goal)
         question = self._question(query, case, given)
         most = "all" if limit is None else limit
         reply = self._session.call(wire.request(f"ask({question},{query.row},{most})"))
@@ -76,12 +65,12 @@ class Engine:
 
     def holds(self, goal: Goal, /, *, case: str | None = None, **given: Value) -> bool:
         """True when `goal` has an answer."""
-        question = self._question(_query(goal), case, given)
+        question = self._question(query_from(goal), case, given)
         return bool(self._session.call(wire.request(f"ask({question},row,all)"))[0])
 
     def explain(self, goal: Goal, /, *, case: str | None = None, **given: Value) -> Explanation:
         """The proof of the first answer to `goal`, or why it has none and what would help."""
-        query = _query(goal)
+        query = query_from(goal)
         names = ",".join(f"{wire.encode(name)}={text}" for name, text in query.variables.items())
         question = wire.Raw(f"explain({self._question(query, case, given)},[{names}])")
         with self._session.lock:
@@ -90,12 +79,12 @@ class Engine:
 
     def stream(self, goal: Goal, /, *, case: str | None = None, **given: Value) -> Iterator[Answer]:
         """The answers of `ask`, each found when it is asked for, within a time limit of its own."""
-        query = _query(goal)
+        query = query_from(goal)
         return self._stream(f"{self._question(query, case, given)},{query.row}", query.names)
 
     def add(self, clauses: str | Theory) -> None:
         """Add clauses, declarations or cases after those that are there: all of them, or none."""
-        theory = _theory(clauses)
+        theory = theory_from(clauses)
         with self._session.lock:
             inputs = self._session.inputs.extended(theory.statements)
             rows = self._session.table_requests(theory, sources(theory))
@@ -113,7 +102,7 @@ class Engine:
         not matter, and a fact with variables removes all of its instances.
         """
         pairs = []
-        for clause in expand(_theory(clauses).statements):
+        for clause in expand(theory_from(clauses).statements):
             if not isinstance(clause, Clause):
                 raise InputError("only clauses can be removed", source=clause.source)
             pairs.append(Term("-", clause.head, clause.body))
@@ -143,7 +132,7 @@ class Engine:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _question(self, query: _Query, case: str | None, given: Mapping[str, Value]) -> str:
+    def _question(self, query: Query, case: str | None, given: Mapping[str, Value]) -> str:
         """The arguments that every question starts with: the case, the bindings and the goal."""
         bindings = "[]-[]"
         if given:
@@ -171,32 +160,3 @@ def case_text(case: str | None, cases: Mapping[str, object]) -> str:
         known = f"the cases are: {', '.join(islice(cases, 20))}" if cases else "there are no cases"
         raise InputError(f"there is no case {case}", suggest(str(case), cases) or known)
     return wire.encode(case)
-
-
-def _theory(clauses: str | Theory) -> Theory:
-    if isinstance(clauses, Theory):
-        return clauses
-    if isinstance(clauses, str) and not clauses.rstrip().endswith((".", "。", "}")):
-        with suppress(Error):
-            return parse(clauses + "\n.")
-    return parse(clauses)
-
-
-def _query(goal: Goal) -> _Query:
-    return _parsed_query(goal) if isinstance(goal, str) else _encoded_query(goal)
-
-
-@lru_cache(maxsize=1024)
-def _parsed_query(text: str) -> _Query:
-    return _encoded_query(parse_goal(text))
-
-
-def _encoded_query(goal: Value) -> _Query:
-    variables: dict[str, wire.Raw] = {}
-    text = wire.encode(goal, variables)
-    outside = Counter(t.name for t in subterms(goal) if isinstance(t, Var))
-    for aggregate in (t for t in subterms(goal) if is_term(t, "for", 2)):
-        outside.subtract(t.name for t in subterms(aggregate) if isinstance(t, Var))
-    names = [name for name in variables if not name.startswith("_") and outside[name] > 0]
-    row = f"row({','.join(variables[name] for name in names)})" if names else "row"
-    return _Query(text, variables, names, row)

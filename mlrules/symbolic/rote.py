@@ -5,16 +5,8 @@ from threading import RLock
 from typing import Any, Self
 
 from mlrules.engine import wire
-from mlrules.engine.engine import (
-    Answer,
-    Engine,
-    Goal,
-    _encoded_query,
-    _Query,
-    _query,
-    _theory,
-    case_text,
-)
+from mlrules.engine.engine import Answer, Engine, Goal, case_text
+from mlrules.engine.queries import Query, encoded_query, query_from, theory_from
 from mlrules.engine.session import TIMEOUT
 from mlrules.language.errors import InputError, UnknownError
 from mlrules.language.statements import Case, Clause, Declaration, Example, Statement, expand
@@ -24,13 +16,29 @@ from mlrules.learner import Learner
 from mlrules.symbolic.examples import examples_from
 
 
+class _RoteEngine(Engine):
+    """An engine whose process also holds a store of solved problems."""
+
+    def __init__(self, theory: Theory, timeout: float | None, trusted: bool) -> None:
+        super().__init__(theory, timeout, trusted=trusted)
+        self._session.change([b"service(rote,start).\n"])
+
+    def service(self, closure: Value) -> Any:
+        return self._session.service("rote", closure)
+
+    def solve(self, query: Query, case: str | None, capacity: int) -> Any:
+        """The result of solve/6 in prolog/rote.pl."""
+        problem = f"{case_text(case, self._cases)},{query.goal},{query.row},{capacity}"
+        return self._session.call(wire.request(f"service(rote,solve({problem}))"))[0]
+
+
 class RoteStore:
     """The solved problems of a `Rote`, and its counts. Loaded, they wait here for an engine."""
 
     def __init__(self, counts: Iterable[int] = (0, 0, 0, 0), snapshot: list[Value] | None = None):
         self.hits, self.misses, self.evictions, self.invalidations = counts
         self._snapshot = snapshot or []
-        self._engine: Engine | None = None
+        self._engine: _RoteEngine | None = None
         self._settings: tuple[Any, ...] = ()
         self._lock = RLock()
 
@@ -57,9 +65,11 @@ class RoteStore:
 
     def _call(self, closure: Value) -> Any:
         assert self._engine
-        return self._engine._session.service("rote", closure)
+        return self._engine.service(closure)
 
-    def _open(self, theory: Theory, capacity: int, timeout: float | None, trusted: bool) -> Engine:
+    def _open(
+        self, theory: Theory, capacity: int, timeout: float | None, trusted: bool
+    ) -> _RoteEngine:
         """The engine for these settings. A new one takes the problems if its theory is the same."""
         settings = (theory, capacity, timeout, trusted)
         # Theories that are equal may still import different rows.
@@ -67,8 +77,7 @@ class RoteStore:
             return self._engine
         if type(capacity) is not int or capacity < 1:
             raise InputError(f"capacity must be a whole number from 1, not {capacity!r}")
-        engine = Engine(theory, timeout, trusted=trusted)
-        engine._session.change([b"service(rote,start).\n"])
+        engine = _RoteEngine(theory, timeout, trusted)
         self._close()
         self._engine, self._settings = engine, settings
         snapshot, self._snapshot = self._snapshot, []
@@ -131,15 +140,13 @@ class Rote(Learner):
 
     def ask(self, goal: Goal, case: str | None = None) -> list[Answer]:
         """The answers that `Engine.ask` gives: recalled, or else solved and stored."""
-        return self._solve(_query(goal), case)
+        return self._solve(query_from(goal), case)
 
-    def _solve(self, query: _Query, case: str | None) -> list[Answer]:
+    def _solve(self, query: Query, case: str | None) -> list[Answer]:
         store = self.store_
         with store._lock:
             engine = self._engine(store)
-            problem = f"{case_text(case, engine._cases)},{query.goal},{query.row},{self.capacity}"
-            request = wire.request(f"service(rote,solve({problem}))")
-            how, evicted, invalidated, count, *values = engine._session.call(request)[0]
+            how, evicted, invalidated, count, *values = engine.solve(query, case, self.capacity)
             store.hits += how == "hit"
             store.misses += how == "miss"
             store.evictions += evicted
@@ -149,7 +156,7 @@ class Rote(Learner):
 
     def add(self, clauses: str | Theory) -> None:
         """Add to `theory` as `Engine.add` does, and forget the answers that may change."""
-        more, store = _theory(clauses), self.store_
+        more, store = theory_from(clauses), self.store_
         with store._lock:
             engine = self._engine(store)
             self._invalidate("add", more)
@@ -158,7 +165,7 @@ class Rote(Learner):
 
     def remove(self, clauses: str | Theory) -> int:
         """Remove from `theory` as `Engine.remove` does, and forget the answers that may change."""
-        unwanted, store = _theory(clauses), self.store_
+        unwanted, store = theory_from(clauses), self.store_
         with store._lock:
             engine = self._engine(store)
             rest = self._without(unwanted.clauses)
@@ -172,7 +179,7 @@ class Rote(Learner):
         if "store_" in vars(self):
             self.store_._close()
 
-    def _engine(self, store: RoteStore) -> Engine:
+    def _engine(self, store: RoteStore) -> _RoteEngine:
         return store._open(self.theory, self.capacity, self.timeout, self.trusted)
 
     def _adopt(self, theory: Theory) -> None:
@@ -187,7 +194,7 @@ class Rote(Learner):
         return examples
 
     def _holds(self, example: Example) -> bool:
-        query = _encoded_query(example.goal)._replace(row="row", names=[])
+        query = encoded_query(example.goal)._replace(row="row", names=[])
         try:
             return bool(self._solve(query, example.case))
         except UnknownError:
