@@ -37,6 +37,12 @@ class Task(NamedTuple):
 TASKS = {
     "Analogy": Task({}, STORIES, ["feud", "chain"], {"neighbors": 3}),
     "EBG": Task({"theory": CUPS}, ["cup(a)", "cup(c)"], [True, False], {"proofs": "all"}),
+    "Induction": Task(
+        {"theory": ml.parse("open(a). open(b). open(c). light(a). light(d).")},
+        [f"cup({thing})" for thing in "abcde"],
+        [True, True, True, False, False],
+        {"longest": 3},
+    ),
     "Rote": Task({"theory": CUPS}, ["cup(a)", "cup(c)"], [True, False], {"capacity": 1}),
     "VersionSpace": Task({"theory": CUPS}, ["cup(a)", "cup(c)"], [True, False], {"timeout": 5}),
     "Speedup": Task(
