@@ -48,6 +48,8 @@ from .symbolic.analogy.transfer import Transfer as Transfer
 from .symbolic.analogy.transfer import transfer as transfer
 from .symbolic.ebg import EBG as EBG
 from .symbolic.ebg import Derivation as Derivation
+from .symbolic.induction import Induction as Induction
+from .symbolic.induction import InductionReport as InductionReport
 from .symbolic.rote import Rote as Rote
 from .symbolic.rote import RoteStore as RoteStore
 from .symbolic.speedup import Gain as Gain
