@@ -3,6 +3,7 @@
 Exit status: 0 for success or true, 1 for no answer or findings, 2 for an error.
 """
 
+import gc
 import os
 import sys
 
@@ -11,6 +12,7 @@ from mlrules.language.errors import Error
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # imports and examples make many objects, and little garbage
     warm_up()  # SWI-Prolog starts while Python imports and parses
     from mlrules.cli.commands import mlrules
 

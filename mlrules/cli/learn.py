@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import click
@@ -9,13 +10,15 @@ import click
 import mlrules as ml
 from mlrules.cli import options
 from mlrules.cli.options import deliver, keep_input, remark
+from mlrules.formats.task import is_task
 from mlrules.language.files import read_text
-from mlrules.language.parser import parse_goal
 
 
 @dataclass
 class Request:
     source: str
+    examples_file: str | None
+    test: str | None
     example: tuple[str, ...]
     goals: str | None
     operational: tuple[str, ...]
@@ -24,6 +27,16 @@ class Request:
     case: str | None
     timeout: float
     trust: bool
+    output: str | None
+
+    @cached_property
+    def theory(self) -> "ml.Theory":
+        return ml.load(self.source)
+
+    def fitting_method(self) -> str:
+        if self.examples_file or self.test or is_task(self.source):
+            return "induction"
+        return "induction" if self.theory.declared("mode") else "ebg"
 
     def examples(self, theory: "ml.Theory") -> "list[ml.Example] | None":
         """Those that the options name, or None for the theory's own."""
@@ -34,6 +47,8 @@ class Request:
 
 
 def _goals(path: str) -> list[Any]:
+    from mlrules.language.parser import parse_goal
+
     goals = []
     for number, line in enumerate(read_text(path).splitlines(), 1):
         try:
@@ -45,7 +60,7 @@ def _goals(path: str) -> list[Any]:
 
 
 def _ebg(request: Request) -> "ml.Theory | None":
-    theory, proofs = ml.load(request.source), "all" if request.all_proofs else "first"
+    theory, proofs = request.theory, "all" if request.all_proofs else "first"
     learner = ml.EBG(theory, request.operational or None, proofs, request.timeout, request.trust)
     learner.fit(request.examples(theory))
     remark("Method: ebg (explanation-based generalization)\n")
@@ -63,7 +78,7 @@ def _ebg(request: Request) -> "ml.Theory | None":
 
 
 def _speedup(request: Request) -> "ml.Theory":
-    theory = ml.load(request.source)
+    theory = request.theory
     learner = ml.Speedup(theory, timeout=request.timeout, trusted=request.trust)
     learner.fit(request.examples(theory))
     remark("Method: speedup\n")
@@ -72,14 +87,22 @@ def _speedup(request: Request) -> "ml.Theory":
     return learner.theory_
 
 
-_METHODS = {"ebg": _ebg, "speedup": _speedup}
+def _induction(request: Request) -> "ml.Theory | None":
+    from mlrules.cli.inducing import induce
+
+    return induce(request)
+
+
+_METHODS = {"ebg": _ebg, "induction": _induction, "speedup": _speedup}
 
 
 @click.command()
 @click.argument("source")
+@click.argument("examples_file", metavar="[EXAMPLES]", required=False)
 @click.option("--method", type=click.Choice([*_METHODS]), help="By default, the one that fits.")
 @click.option("--example", multiple=True, metavar="GOAL", help="Learn from GOAL; repeatable.")
 @click.option("--goals", metavar="FILE", help="Learn from the goal on each line of FILE.")
+@click.option("--test", metavar="FILE", help="Report the accuracy on the examples in FILE.")
 @click.option("--operational", multiple=True, metavar="NAME/N", help="Replaces @operational.")
 @click.option("--all-proofs", is_flag=True, help="Learn from every proof, not only the first.")
 @click.option("--full", is_flag=True, help="Print the whole theory, with the rules in effect.")
@@ -87,15 +110,23 @@ _METHODS = {"ebg": _ebg, "speedup": _speedup}
 @click.option("--timeout", default=60.0, metavar="S", help="Seconds for learning.")
 @options.trust
 @options.output
-def learn(method: str | None, output: str | None, **given: Any) -> None:
-    """Learn rules from the theory and the examples in SOURCE."""
+def learn(method: str | None, **given: Any) -> None:
+    """Learn rules from the theory and the examples in SOURCE.
+
+    For induction, SOURCE may be a Popper folder or an Aleph .b file, and EXAMPLES a file of
+    pos(Goal). and neg(Goal). facts, an Aleph .f file or a .rules file.
+    """
     request = Request(**given)
-    for path in filter(None, (request.source, request.goals)):
-        keep_input(path, output)
-    learned = _METHODS[method or "ebg"](request)
+    for path in filter(None, (request.source, request.examples_file, request.goals, request.test)):
+        keep_input(path, request.output)
+    method = method or request.fitting_method()
+    if method != "induction" and (request.examples_file or request.test or is_task(request.source)):
+        hint = "leave out --method, or name examples with --goals"
+        raise ml.InputError(f"{method} takes no task, file of examples or --test", hint)
+    learned = _METHODS[method](request)
     if learned is None:
         sys.exit(1)
-    if output:
-        learned.save(output)
+    if request.output:
+        learned.save(request.output)
     else:
         deliver(str(learned), None)
