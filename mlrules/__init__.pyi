@@ -11,6 +11,9 @@ from .decisions.results import RowError as RowError
 from .decisions.summary import Summary as Summary
 from .engine.engine import Engine as Engine
 from .formats import load as load
+from .formats.examples import load_examples as load_examples
+from .formats.task import Task as Task
+from .formats.task import load_task as load_task
 from .knowledge.base import KnowledgeBase as KnowledgeBase
 from .knowledge.document import Origin as Origin
 from .knowledge.document import Rule as Rule
