@@ -74,7 +74,7 @@ def aleph(job: Job) -> Run:
     """Examples that it keeps as facts are not counted as rules."""
     stem = for_aleph(job.folder, job.task, job.scratch)
     learn = f"ignore(catch(call_with_time_limit({job.limit}, induce), _, true))"
-    goal = f"read_all('{stem}'), {learn}, write_rules('found.pl')"
+    goal = f"read_all('{stem}'), {learn}, ignore(write_rules('found.pl'))"
     run, _ = timed(job, job.limit, "swipl", "-g", goal, "-t", "halt", os.environ["MLRULES_ALEPH"])
     found = job.scratch / "found.pl"
     run = with_rules(run, found.read_text("utf-8") if found.exists() else "", job)
