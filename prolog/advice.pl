@@ -2,7 +2,7 @@
           [ operational/3,              % +Rule, +Theory, -Translation
             weighed/4                   % +Told, +Values, +Theory, -Verdict
           ]).
-:- use_module(check_conflicts, []).
+:- use_module(check_conflicts, [conflict/3, join_cells/2]).
 :- use_module(goals).
 :- use_module(names, [variable_names/4]).
 :- use_module(program, [prepare/3]).
@@ -119,8 +119,8 @@ way(Goal) -->
 
 impossible(Theory, Head-Goals, Problem) :-
     include(callable, Goals, Conditions),
-    check_conflicts:join_cells(Conditions, Theory),
-    once(( check_conflicts:conflict(Theory, Conditions, Problem)
+    join_cells(Conditions, Theory),
+    once(( conflict(Theory, Conditions, Problem)
          ; denies_itself(Theory, Head-Conditions, Problem)
          )).
 
@@ -195,6 +195,8 @@ weighed(rule(Head, Body, Guarded, Prohibited), Values, Theory, verdict(Covering,
     findall(Conflict,
             (   member(Clause, Against),
                 Conflict = prohibited(Clause, true, [])
+            ;   shadowing(Theory, Advice, Clause),
+                Conflict = shadowed(Clause, true, [])
             ;   Values == one,
                 other_value(Theory, Advice, Conflict)
             ),
@@ -218,6 +220,24 @@ told(Theory, Head-Written, Entry) :-
 
 implying(Theory, Entries, Entry, Clauses) :-
     ( covering(Theory, Entries, Entry, Used) -> Clauses = Used ; Clauses = [] ).
+
+%   shadowing(+Theory, +Advice, -Clause) is nondet: wherever Advice applies, Clause or another of
+%   these reaches its cut first, when the goal asks for the value.
+
+shadowing(Theory, Advice, Clause) :-
+    Advice = entry(_, Told-_, _),
+    most_general(Told, Head),
+    findall(Entry,
+            ( definition(Theory, rule(Head, Body, Id, _)),
+              conjuncts(Body, Goals),
+              once(( append(Before, [Cut|_], Goals), Cut == ! )),
+              conjunction(Before, Reached),
+              ( functor(Head, _, Arity), Arity > 1 -> with_value(Head, _, Asked) ; Asked = Head ),
+              entry(Theory, Id, Asked-Reached, Entry)
+            ),
+            Entries),
+    implying(Theory, Entries, Advice, Clauses),
+    member(Clause, Clauses).
 
 %   other_value(+Theory, +Advice, -Conflict) is nondet: a rule can apply along with Advice, and
 %   neither it nor an earlier rule is sure to give the same value there.

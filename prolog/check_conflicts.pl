@@ -1,5 +1,7 @@
 :- module(check_conflicts,
           [ conflict_finding/2,         % +Theory, -Finding
+            conflict/3,                 % +Theory, +Conditions, -Problem
+            join_cells/2,               % +Conditions, +Theory
             column_type/4               % +Theory, @Condition, -Value, -Type
           ]).
 :- use_module(bounds, [bound/4, implies/2, opposite/2]).
@@ -27,6 +29,8 @@ fails_on_purpose(Theory, Body, Goals) :-
     ( Goal == fail ; Goal == false ),
     ( has_cut(Body) ; declared(Theory, trusted) ; Goals = [_] ).
 
+%!  join_cells(+Conditions, +Theory) is det.
+%
 %   A cell has one value, so two variables that are read from it are the same.
 
 join_cells([], _).
@@ -44,6 +48,10 @@ same_cell(Theory, A, B, X, Y) :-
     B =.. [Column, Same, Y],
     Row == Same,
     declared_for(Theory, input, A).
+
+%!  conflict(+Theory, +Conditions, -Problem) is nondet.
+%
+%   True when Problem keeps Conditions from holding together.
 
 conflict(_, Conditions, never(Condition)) :-
     member(Condition, Conditions),

@@ -189,3 +189,34 @@ def test_operational_rules_have_the_answers_of_the_stated_rule(seed: int) -> Non
         facts = random_facts(rng)
         found = goals(rules + facts) if rules.clauses else set()
         assert found == goals(ml.parse(CONCEPTS + text) + facts), text
+
+
+@pytest.mark.parametrize(
+    ("rules", "text", "kinds"),
+    [
+        ("fee(_, 9) :- !.", "fee(X, 5) if old(X).", ["shadowed"]),
+        ("fee(X, 1) :- vip(X), !.", "fee(X, 5) if old(X), vip(X).", ["shadowed"]),
+        ("fee(X, 1) :- vip(X), !.", "fee(X, 5) if old(X).", []),
+        ("free(X) :- old(X), !, fail.", "free(X) if old(X).", ["shadowed"]),
+        ("free(a) :- !.", "free(X) if old(X).", []),
+    ],
+)
+def test_advice_behind_a_cut(rules: str, text: str, kinds: list[str]) -> None:
+    advice = ml.advise(ml.parse(f"{rules} vip(a). old(a). old(b)."), text)
+    assert [conflict.kind for conflict in advice.conflicts] == kinds
+    assert ("after the cut" in str(advice)) == bool(kinds)
+
+
+def test_a_prohibition_never_tests_an_unbound_argument() -> None:
+    text = "not open(X, _) if bad(X)."
+    theory = ml.advise(ml.parse("open(_, _). bad(a)."), text).theory
+    assert ml.advise(theory, text).theory is theory
+    with ml.Engine(theory) as engine:
+        assert engine.holds("open(b, _)") and not engine.holds("open(a, _)")
+        with pytest.raises(ml.Error, match="no value yet"):
+            engine.holds("open(X, _), X = b")
+
+
+def test_a_name_that_contains_another_is_no_slip() -> None:
+    text = "grandparent(X, Z) if parent(X, Y), parent(Y, Z)."
+    assert ml.advise(ml.parse("parent(a, b). parent(b, c)."), text).accepted

@@ -116,7 +116,7 @@ def _learner(method: str) -> "type[ml.Learner]":
     found = getattr(ml, names.get(method.lower(), ""), None)
     is_learner = isinstance(found, type) and issubclass(found, ml.Learner)
     if not (found and is_learner and "theory" in signature(found).parameters):
-        hint = suggest(method, ["ebg", "speedup"]) or "try ebg or speedup"
+        hint = suggest(method, ["ebg", "speedup", "induction"]) or "try ebg, speedup or induction"
         raise ml.InputError(f"{method} is not a method that learns from a theory", hint)
     learner: type[ml.Learner] = found
     return learner

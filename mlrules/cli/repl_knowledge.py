@@ -12,9 +12,10 @@ from mlrules.knowledge.examples import default_case
 from mlrules.language.errors import Error
 from mlrules.language.printer import atom_text, term_text
 from mlrules.language.statements import Statement
-from mlrules.language.terms import Term, Value
+from mlrules.language.terms import Term, Value, chain, is_term
 from mlrules.language.theory import Theory
 
+_MOST_CONDITIONS = 64
 _HELP = """
 In a knowledge base, assert lasts, learn(Goal) is feedback(Goal, true), and there are also:
 feedback(Goal, true).  Store that it should hold, or with false that it should not, and learn
@@ -65,13 +66,28 @@ def _feedback(workspace: KnowledgeWorkspace, goal: Value, holds: Value = "true")
     return _listed(workspace.base.feedback(goal, holds == "true", case=workspace.case))
 
 
-def _advise(workspace: KnowledgeWorkspace, advice: Value) -> str:
+def _advise(workspace: KnowledgeWorkspace, *parts: Value) -> str:
+    """The commas between the conditions of a rule part it into arguments."""
+    advice = parts[0] if len(parts) == 1 else _joined(parts)
     text = advice if isinstance(advice, str) else f"{term_text(advice)}."
     return str(workspace.base.advise(text)).rstrip("\n")
 
 
-def _edit(workspace: KnowledgeWorkspace, old: Value, new: Value) -> str:
-    workspace.base.edit(old, new)
+def _joined(parts: tuple[Value, ...]) -> Term:
+    hint = 'put it in quotes: advise("p(X) if q(X), r(X).").'
+    if not (parts and is_term(parts[0], ":-", 2)):
+        raise Error("advise takes one rule", hint)
+    head, first = parts[0].args
+    conditions = [first, *parts[1:]]
+    if any(is_term(each, name, 2) for each in conditions for name in (";", "->", "*->", "|")):
+        raise Error("a rule with both a comma and a choice can be read in two ways here", hint)
+    return Term(":-", head, chain(conditions))
+
+
+def _edit(workspace: KnowledgeWorkspace, *texts: Value) -> str:
+    if len(texts) != 2 or not all(isinstance(text, str) for text in texts):
+        raise Error("edit takes the old text and the new text", 'write edit("old", "new").')
+    workspace.base.edit(*texts)
     return "true."
 
 
@@ -85,8 +101,9 @@ def _listed(rules: list[Rule]) -> str:
 
 _COMMANDS: dict[Predicate, Callable[..., str]] = {
     ("feedback", 2): _feedback,
-    ("advise", 1): _advise,
-    ("edit", 2): _edit,
+    ("feedback", 1): _feedback,
+    **{("advise", arity): _advise for arity in range(_MOST_CONDITIONS + 1)},
+    **{("edit", arity): _edit for arity in range(4)},
     ("learn", 0): lambda workspace: _listed(workspace.base.learn()),
     ("learn", 1): _feedback,
     ("origin", 1): _origin,

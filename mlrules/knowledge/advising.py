@@ -2,21 +2,59 @@
 adds a condition to the clauses that it restricts.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from itertools import zip_longest
 
-from mlrules.knowledge.document import Origin, entries_of, lines_of, with_entry
+from mlrules.knowledge.document import (
+    Entry,
+    Origin,
+    entries_of,
+    lines_of,
+    with_entry,
+    without_entries,
+)
+from mlrules.knowledge.examples import theory_of
 from mlrules.knowledge.state import State
 from mlrules.language.errors import Error
 from mlrules.language.parser import parse
 from mlrules.language.printer import term_text
+from mlrules.language.spans import statement_spans
 from mlrules.language.statements import Clause
-from mlrules.language.terms import conjuncts, indicator, is_term
+from mlrules.language.terms import chain, conjuncts, indicator, is_term
 from mlrules.language.theory import Theory
-from mlrules.symbolic.advice import Advice
+from mlrules.symbolic.advice import Advice, Grounds
+from mlrules.symbolic.prohibitions import PREFIX, Prohibitions, is_guarded
 
 _BY_HAND = "make this change by hand"
+
+
+def weighed(
+    state: State, consider: Callable[[Grounds], Advice], state_of: Callable[[str], State]
+) -> tuple[Advice, State, list[Entry]]:
+    """The advice, the state that it would join, and the induced entries that give way to it."""
+    advice = consider(_grounds(state, state))
+    against = [conflict.rule for conflict in advice.conflicts]
+    if not (rivals := [e for e in state.induced() if any(c in against for c in e.clauses)]):
+        return advice, state, []
+    rest = state_of(without_entries(state.text, rivals))
+    advice = consider(_grounds(rest, state))
+    return advice if advice.accepted else replace(advice, theory=state.theory), rest, rivals
+
+
+def _grounds(state: State, former: State) -> Grounds:
+    told = (entry for entry in state.entries if entry.origin.kind != "learned")
+    certain = theory_of(told) if state.induced() else state.theory
+    return Grounds(state.theory, certain, former.theory)
+
+
+def unrestricted(state: State) -> list[Clause]:
+    """The clauses that a prohibition of their predicate does not reach."""
+    if PREFIX not in state.text:
+        return []
+    guarded = Prohibitions(state.theory).guarded
+    return [c for c in state.theory.clauses if not is_guarded(c) and guarded(c) != c]
 
 
 def with_advice(state: State, advice: Advice, origin: Origin, file: str) -> str:
@@ -33,7 +71,8 @@ def with_advice(state: State, advice: Advice, origin: Origin, file: str) -> str:
         lines = lines_of(text)
         place = _line_before(later, state) if is_ahead else len(lines)
         text = with_entry("".join(lines[:place]), origin, str(added)) + "".join(lines[place:])
-    written = (clause for entry in entries_of(text, file) for clause in entry.clauses)
+    retired = {entry.origin for entry in state.withdrawn}
+    written = (c for e in entries_of(text, file) if e.origin not in retired for c in e.clauses)
     if _by_predicate(written) != _by_predicate(new):
         raise Error("the advice does not fit into the layout of the file", _BY_HAND)
     return text
@@ -55,10 +94,11 @@ def _line_before(clause: Clause, state: State) -> int:
 
 def _guarded(text: str, before: Clause, after: Clause) -> str:
     """The guard goes before the full stop. Only where that will not do is the clause rewritten."""
-    guard = term_text(conjuncts(after.body)[-1], 999, words=True)
-    for start, stop in _spans(text):
+    added = [goal for goal in conjuncts(after.body) if goal not in conjuncts(before.body)]
+    guard = term_text(chain(added or conjuncts(after.body)[-1:]), 1000, words=True)
+    for start, stop, is_in_case in statement_spans(text):
         written = text[start:stop]
-        if _says(f"{written} .", before):
+        if not is_in_case and _says(f"{written} .", before):
             attempts = (f"{written}, {guard}", f"{written} if {guard}", str(after)[:-1])
             for attempt in attempts:
                 if _says(f"{attempt} .", after):
@@ -70,18 +110,3 @@ def _says(text: str, clause: Clause) -> bool:
     with suppress(Error):
         return parse(text).clauses == (clause,)
     return False
-
-
-def _spans(text: str) -> Iterator[tuple[int, int]]:
-    """Where each statement starts, and where its full stop is."""
-    from pygments.token import Comment
-
-    from mlrules.render.lexer import FULL_STOP, RulesLexer
-
-    start = None
-    for offset, kind, word in RulesLexer().get_tokens_unprocessed(text):
-        if start is None and not (kind is Comment or word.isspace() or word == "}"):
-            start = offset
-        if kind is FULL_STOP and start is not None:
-            yield start, offset
-            start = None

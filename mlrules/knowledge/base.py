@@ -2,10 +2,10 @@
 
 import warnings
 import weakref
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from inspect import signature
 from os import PathLike
 from pathlib import Path
 from time import perf_counter
@@ -13,13 +13,22 @@ from typing import TYPE_CHECKING, Any, Self
 
 from mlrules.engine.engine import Answer, Engine, Goal, case_text
 from mlrules.engine.session import MEMORY, TIMEOUT
-from mlrules.knowledge.advising import with_advice
+from mlrules.knowledge.advising import unrestricted, weighed, with_advice
 from mlrules.knowledge.costs import Cost, CostLog
-from mlrules.knowledge.document import HEADER, Origin, Rule, with_entry, without_entries
-from mlrules.knowledge.examples import case_of, with_feedback
+from mlrules.knowledge.document import (
+    HEADER,
+    Entry,
+    Origin,
+    Rule,
+    concept,
+    with_entry,
+    without_entries,
+)
+from mlrules.knowledge.examples import case_of, example_of, loose_tests, with_feedback, with_pinned
 from mlrules.knowledge.folder import Folder, Stamp
-from mlrules.knowledge.lessons import clause_key, with_lessons
+from mlrules.knowledge.lessons import Lesson, gained, lessons_from, with_lessons
 from mlrules.knowledge.state import Runner, State
+from mlrules.knowledge.study import Study, made, study_for
 from mlrules.language.errors import Error, InputError, suggest
 from mlrules.language.explanations import Explanation
 from mlrules.language.parser import parse
@@ -27,15 +36,13 @@ from mlrules.language.statements import Example
 from mlrules.language.terms import Value, indicator
 from mlrules.language.theory import Theory
 from mlrules.learner import Learner
-from mlrules.symbolic.advice import Advice, advise
+from mlrules.symbolic.advice import Advice, considered
 from mlrules.symbolic.ebg import EBG
 from mlrules.symbolic.examples import examples_from
-from mlrules.symbolic.speedup import Speedup
+from mlrules.symbolic.told import check_known
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-_SAMPLE = 5000  # of the latest logged goals, for Speedup
 
 
 class KnowledgeBase:
@@ -60,12 +67,13 @@ class KnowledgeBase:
             raise InputError(f"expected the path of a folder, not {type(path).__name__}")
         self.path, self._notify = Path(path).absolute(), notify
         self._settings: dict[str, Any] = {"timeout": timeout, "trusted": trusted}
-        self._learner = None if learner is None else self._made(learner)
         self._start = partial(Runner, timeout=timeout, memory=memory, trusted=trusted)
         self._folder, self._log = Folder(self.path), CostLog(self.path)
+        self._study = None if learner is None else self._studying(learner)
         self.file = self._folder.file
         self._seen: tuple[Stamp | None, State | None] = None, None
         self._said: set[str] = set()
+        self._remarks: deque[str] = deque()
         if not self._folder.exists():
             if not create:
                 raise Error(f"{path} is not a knowledge base", "make one with mlrules kb init")
@@ -132,25 +140,33 @@ class KnowledgeBase:
         if case is not None and facts is not None:
             raise InputError("give either a case or facts, not both")
         own = None if facts is None else case_of(facts)
-        [example] = examples_from(Theory(), [Example(goal, bool(holds))])[1]
         with self._changing() as before:
             case_text(case, dict.fromkeys(before.theory.cases))
+            example = example_of(goal, bool(holds), before.theory)
+            _check_concept(example, before)
             example = example._replace(case=own.name if own else case or before.case)
             text = with_feedback(before.text, before.entries, example, own)
             state = self._commit(before, text)  # stored before learning, which may fail
-            if self._learner is not None:
-                state = self._learn_from(example, self._learner, state)
-        if state.engine.contradicts(example):
-            verb = "do not prove" if holds else "still prove"
+        new = []
+        try:
+            new = self._take(self._study.of_feedback(state, example) if self._study else [])
+        except Error as error:
+            self._notify(f"the example is stored, but nothing was learned: {error}")
+        if self._current().engine.contradicts(example):
+            verb = "do not prove" if example.positive else "still prove"
             self._notify(f"the example is stored, but the rules {verb} {example}")
-        return _gained(before, state)
+        return new
 
     def advise(self, text: str) -> Advice:
-        """Take `text` in as advice, unless it conflicts with the examples or the rules."""
+        """Take `text` in as advice, unless it conflicts with the examples or with the rules that
+        were told. Induced rules give way to it.
+        """
+        consider = partial(considered, text, **self._settings)
         with self._changing() as state:
-            advice = advise(state.theory, text, **self._settings)
+            advice, rest, rivals = weighed(state, consider, self._state)
             if advice.accepted:
-                self._commit(state, with_advice(state, advice, Origin("advice", text), self.file))
+                self._commit(state, with_advice(rest, advice, Origin("advice", text), self.file))
+                self._remarks.extend(_withdrawals(dict.fromkeys(rivals, "advice overrules it")))
         return advice
 
     def learn(
@@ -159,10 +175,12 @@ class KnowledgeBase:
         """Learn from `X`, or else from the examples, and for `Speedup` the logged goals too.
         The learner's `theory` is the knowledge base's. Returns the new rules.
         """
-        learner = self._made(learner or self._learner or EBG)
-        with self._changing() as state:
-            X = self._material(learner, state) if X is None else X
-            return _gained(state, self._learn(learner, state, X, y))
+        study = self._study if self._study and not learner else self._studying(learner or EBG)
+        state = self._current()
+        if X is None and y is None:
+            return self._take(study.of_all(state))
+        X = examples_from(state.theory, None)[1] if X is None else X
+        return self._take(lessons_from(state, study.learner, X, y))
 
     @property
     def theory(self) -> Theory:
@@ -181,8 +199,8 @@ class KnowledgeBase:
 
     def origin(self, name: str) -> list[Rule]:
         """The `rules` for the predicate `name` or `name/arity`."""
-        named = [("{}/{}".format(*_concept(rule)), rule) for rule in self.rules]
-        if found := [rule for full, rule in named if name in (full, _concept(rule)[0])]:
+        named = [("{}/{}".format(*concept(rule.clause)), rule) for rule in self.rules]
+        if found := [rule for full, rule in named if name in (full, concept(rule.clause)[0])]:
             return found
         raise InputError(f"there is no rule for {name}", suggest(str(name), dict(named)))
 
@@ -211,95 +229,99 @@ class KnowledgeBase:
     def __repr__(self) -> str:
         return f"KnowledgeBase({str(self.path)!r})"
 
-    def _current(self, *, reread: bool = False) -> State:
+    def _current(self) -> State:
+        state = self._read()
+        self._deliver()
+        return state
+
+    def _read(self, *, afresh: bool = False) -> State:
         stamp, (seen, state) = self._folder.stamp(), self._seen
-        if state and stamp and stamp == seen and not reread:
+        if state and stamp and stamp == seen and not afresh:
             return state
         text = self._folder.read()
         if not (state and state.text == text):
-            state = self._state(text)
-            self._report(state)
+            before, state = state, self._state(text)
+            self._report(before, state)
         self._seen = stamp, state
         return state
 
     @contextmanager
     def _changing(self) -> Iterator[State]:
-        with self._folder.locked():
-            yield self._current(reread=True)
+        """Remarks wait until the lock is free, since `notify` may itself make a change."""
+        try:
+            with self._folder.locked():
+                yield self._read(afresh=True)
+        finally:
+            self._deliver()
+
+    def _deliver(self) -> None:
+        while True:
+            try:
+                remark = self._remarks.popleft()
+            except IndexError:
+                return
+            self._notify(remark)
 
     def _commit(self, before: State, text: str) -> State:
         """Under the lock: write `text`, if it loads, without the rules that it withdraws."""
-        checked = state = before if text == before.text else self._state(text)
+        state = before if text == before.text else self._state(text)
+        if before.case and before.case != state.case and before.case in state.theory.cases:
+            state = self._state(with_pinned(text, loose_tests(before.entries), before.case))
+        checked = state
         while state.withdrawn:
             state = self._state(without_entries(state.text, state.withdrawn))
         if state.text != before.text:
             self._folder.replace(before.text, state.text)
         self._seen = None, state
-        self._report(checked)
+        self._report(before, checked)
         self._said.clear()
         return state
 
     def _state(self, text: str) -> State:
         return State(text, self._folder.file, self._start)
 
-    def _report(self, state: State) -> None:
-        remarks = [
-            f"withdrawn, because {reason}: {entry.rules[0]}"
-            for entry, reason in state.withdrawn.items()
-            if entry.rules
-        ]
+    def _report(self, before: State | None, state: State) -> None:
+        remarks = _withdrawals(state.withdrawn)
         said, self._said = self._said, set(remarks)
-        for remark in remarks:
-            if remark not in said:
-                self._notify(remark)
+        self._remarks.extend(remark for remark in remarks if remark not in said)
+        if before is None:
+            return
+        if before.case not in (None, state.case):
+            self._remarks.extend(
+                f"{test.source}: this @{test.kind} is no longer in the case {before.case}"
+                for test in loose_tests(state.entries)
+                if test in loose_tests(before.entries)
+            )
+        known = set(unrestricted(before))
+        self._remarks.extend(
+            f"a prohibition does not reach this clause until it is advised again: {clause}"
+            for clause in unrestricted(state)
+            if clause not in known
+        )
 
-    def _made(self, learner: Learner | type[Learner]) -> Learner:
-        if isinstance(learner, Learner):
-            return learner
-        if not (isinstance(learner, type) and issubclass(learner, Learner)):
-            raise InputError(f"{learner!r:.80} is not a learner", "give one such as mlrules.EBG")
-        offered = {"theory": Theory(), **self._settings}
-        wanted = signature(learner).parameters
-        return learner(**{name: value for name, value in offered.items() if name in wanted})
+    def _studying(self, learner: Learner | type[Learner]) -> Study:
+        learner = made(learner, self._settings)
+        return study_for(learner)(learner, self._log, self._notify)
 
-    def _material(self, learner: Learner, state: State) -> list[Example]:
-        examples = examples_from(state.theory, None)[1]
-        if not isinstance(learner, Speedup):
-            return examples
-        asked = [cost for cost in self._log if cost.seconds is not None][-_SAMPLE:]
-        defined = {indicator(c.head) for c in state.theory.clauses if c.body != "true"}
-        cases = {None, *state.theory.cases}
-        logged = (e for cost in asked if cost.case in cases and (e := cost.example()))
-        return examples + [e for e in logged if indicator(e.goal) in defined]
-
-    def _learn(self, learner: Learner, before: State, X: Any, y: Any = None) -> State:
-        state = self._commit(before, with_lessons(before, learner, X, y))
-        if _gained(before, state):
-            self._log.learned(type(learner).__name__)
-        return state
-
-    def _learn_from(self, example: Example, learner: Learner, state: State) -> State:
-        """EBG explains the example if it can. Others learn again where the rules get it wrong."""
-        is_ebg = isinstance(learner, EBG)
-        is_wrong = state.engine.contradicts(example)
-        is_due = is_wrong or isinstance(learner, Speedup)
-        if not (example.positive and not is_wrong if is_ebg else is_due):
-            return state
-        try:
-            material = [example] if is_ebg else self._material(learner, state)
-            return self._learn(learner, state, material)
-        except Error as error:
-            self._notify(f"the example is stored, but nothing was learned: {error}")
-            return state
+    def _take(self, lessons: list[Lesson]) -> list[Rule]:
+        if not lessons:
+            return []
+        with self._changing() as before:
+            text, replaced = with_lessons(before, lessons)
+            new = gained(before, self._commit(before, text))
+            self._remarks.extend(f"replaced: {entry}" for entry in replaced if entry.is_altered)
+        if new:
+            self._log.learned(new[0].origin.learner)
+        return new
 
 
-def _concept(rule: Rule) -> tuple[str, int]:
-    """The predicate that a rule is for: that of `Goal`, where its head is `Goal = Verdict`."""
-    head = rule.clause.head
-    return indicator(head.args[0] if indicator(head) == ("=", 2) else head)
+def _withdrawals(reasons: dict[Entry, str]) -> list[str]:
+    return [f"withdrawn, because {why}: {e}" for e, why in reasons.items() if e.statements]
 
 
-def _gained(before: State, after: State) -> list[Rule]:
-    known = {clause_key(clause) for entry in before.learned() for clause in entry.clauses}
-    rules = (rule for entry in after.learned() for rule in entry.rules)
-    return [rule for rule in rules if clause_key(rule.clause) not in known]
+def _check_concept(example: Example, state: State) -> None:
+    predicate = indicator(example.goal)
+    if predicate in state.engine.built_in:
+        hint = "give one goal, such as poor(ann), or a sentence that a @say template has"
+        raise InputError(f"{example.goal} is not a goal for a predicate of the theory", hint)
+    check_known(predicate, state.theory, state.engine.defined)

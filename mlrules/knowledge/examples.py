@@ -1,15 +1,20 @@
 """Feedback as statements, and which examples count."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from hashlib import sha256
 
 from mlrules.knowledge.document import Entry, Origin, with_entry, without_entries
-from mlrules.language.errors import InputError
+from mlrules.language.errors import Error, InputError
 from mlrules.language.parser import parse
+from mlrules.language.printer import atom_text
+from mlrules.language.spans import statement_spans
 from mlrules.language.statements import Case, Clause, Declaration, Example, Statement, expand
-from mlrules.language.terms import variant_key
+from mlrules.language.terms import Value, is_term, variant_key
 from mlrules.language.theory import Theory
+from mlrules.symbolic.advice_text import read_advice
+from mlrules.symbolic.examples import examples_from
 
 _OWN = "feedback_"  # starts the name of a case that holds the facts of some feedback
 
@@ -17,6 +22,34 @@ _OWN = "feedback_"  # starts the name of a case that holds the facts of some fee
 def key(example: Example) -> object:
     """Equal for examples of the same goal in the same case."""
     return variant_key(example.goal), example.case
+
+
+def example_of(goal: Value, holds: bool, theory: Theory) -> Example:
+    """`goal` may be a sentence of the theory's templates. A denial is a negative example."""
+    if isinstance(goal, str) and theory.declared("say"):
+        with suppress(Error):
+            stated = read_advice(goal, theory)
+            if stated.body == "true":
+                goal = atom_text(stated.head) if isinstance(stated.head, str) else stated.head
+    [example] = examples_from(Theory(), [Example(goal, holds)])[1]
+    if is_term(example.goal, "\\+", 1):
+        [example] = examples_from(Theory(), [Example(example.goal.args[0], not holds)])[1]
+    return example
+
+
+def loose_tests(entries: Iterable[Entry]) -> list[Declaration]:
+    """The examples and expectations that stand outside any case, and so go with the only one."""
+    stated = (s for entry in entries for s in entry.statements if isinstance(s, Declaration))
+    return [s for s in stated if s.kind in ("positive", "negative", "expect")]
+
+
+def with_pinned(text: str, tests: list[Declaration], case: str) -> str:
+    """`text` with those of its loose `tests` inside `case`, each where it stands."""
+    for start, stop, is_in_case in reversed(list(statement_spans(text))):
+        written = text[start : stop + 1]
+        if not is_in_case and written[0] in "@＠" and parse(written).statements[0] in tests:
+            text = f"{text[:start]}@case {atom_text(case)} {{ {written} }}{text[stop + 1 :]}"
+    return text
 
 
 def case_of(facts: str) -> Case:

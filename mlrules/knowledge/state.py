@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from mlrules.engine.engine import Engine
-from mlrules.knowledge.document import Entry, entries_of
+from mlrules.knowledge.document import Entry, entries_of, is_verdict
 from mlrules.knowledge.examples import default_case, theory_of
 from mlrules.knowledge.sources import Sources
 from mlrules.language.errors import Error
 from mlrules.language.statements import Clause, Declaration, Example
-from mlrules.language.terms import Term, Value, Var, indicator, is_term, substitute
+from mlrules.language.terms import Term, Value, Var, indicator, substitute
 from mlrules.language.theory import Theory
 
 _EDITED = "it rests on something that was edited"
+_CONTROL = {(",", 2), (";", 2), ("\\+", 1), (":-", 2)}
 
 
 class Runner(Engine):
@@ -22,9 +23,11 @@ class Runner(Engine):
         super().__init__(theory, timeout, memory=memory, trusted=trusted)
         is_sealed = any(isinstance(s, Clause) and s.seal for s in theory.statements)
         self.broken_seals = set(self._session.service("seals", "broken_seals") if is_sealed else ())
-        if concepts := {indicator(example.goal) for example in theory.examples}:
-            concepts -= {each.args for group in self._session.predicates() for each in group}
-        for concept in concepts - {(",", 2), (";", 2), ("\\+", 1)}:
+        own, *others = self._session.predicates()
+        self.defined: set[tuple[str, int]] = {each.args for each in own}
+        self.built_in = _CONTROL | {each.args for group in others for each in group} - self.defined
+        concepts = {indicator(example.goal) for example in theory.examples}
+        for concept in concepts - self.defined - self.built_in:
             self.add(Theory([Declaration("directive", Term("dynamic", Term("/", *concept)))]))
 
     def outcome(self, goal: Value, case: str | None) -> bool | None:
@@ -48,9 +51,9 @@ class State:
         self.text, self._start = text, start
         self.entries = entries_of(text, file)
         self.withdrawn: dict[Entry, str] = {}
-        self._run(dict.fromkeys(self._edited(), _EDITED))
+        self._run({})
         for find in (self._contradicted, self._unsealed, self._refuted):
-            if found := dict(find()):
+            while found := dict(find()):
                 self._run(found)
         self.case = default_case(self.theory.cases)
 
@@ -58,19 +61,23 @@ class State:
         return [entry for entry in self.entries if entry.origin.kind == "learned"]
 
     def _run(self, withdrawn: dict[Entry, str]) -> None:
-        self.withdrawn |= withdrawn
-        self.entries = [entry for entry in self.entries if entry not in withdrawn]
+        """Withdraws those entries, and in turn all whose sources are no longer what they were."""
+        while True:
+            self.withdrawn |= withdrawn
+            self.entries = [entry for entry in self.entries if entry not in withdrawn]
+            if not (withdrawn := dict.fromkeys(self._edited(), _EDITED)):
+                break
         self.theory = theory_of(self.entries)
         self.engine = self._start(self.theory)
 
-    def _induced(self) -> list[Entry]:
+    def induced(self) -> list[Entry]:
         return [entry for entry in self.learned() if entry.origin.digest]
 
     def _edited(self) -> list[Entry]:
-        if not (induced := self._induced()):
+        if not (induced := self.induced()):
             return []
         sources = Sources(self.entries)
-        return [each for each in induced if sources.digest(each.clauses) != each.origin.digest]
+        return [e for e in induced if sources.digest(e.clauses, e.first) != e.origin.digest]
 
     def _unsealed(self) -> Iterator[tuple[Entry, str]]:
         for entry in self.learned():
@@ -79,7 +86,7 @@ class State:
 
     def _contradicted(self) -> Iterator[tuple[Entry, str]]:
         """Induced entries go back in one by one, but for those that make an example wrong."""
-        if not (induced := self._induced()):
+        if not (induced := self.induced()):
             return
         wrong = list(filter(self.engine.contradicts, self.theory.examples))
         left_out = set(induced)
@@ -98,8 +105,10 @@ class State:
                 yield entry, _against(failed[0])
 
     def _refuted(self) -> Iterator[tuple[Entry, str]]:
-        """Deduced entries that prove a negative example, as the theory itself then does."""
-        sealed = [(e, clause) for e in self.learned() for clause in e.clauses if clause.seal]
+        """Deduced rules that prove a negative example, as the theory itself then does. Those of
+        `Speedup` stay: they stand for the whole predicate, and claim nothing of their own.
+        """
+        sealed = [(e, c) for e in self.learned() for c in e.clauses if c.seal and not is_verdict(c)]
         negatives = [e for e in self.theory.examples if not e.positive] if sealed else []
         for example in filter(self.engine.contradicts, negatives):
             covers = partial(self._covers, example)
@@ -107,8 +116,7 @@ class State:
 
     def _covers(self, example: Example, rule: Clause) -> bool:
         goal = substitute(example.goal, lambda v: v if v.name == "_" else Var(f"_#{v.name}"))
-        head = Term("=", goal, "true") if is_term(rule.head, "=", 2) else goal
-        test = Term(",", Term("=", rule.head, head), rule.body)
+        test = Term(",", Term("=", rule.head, goal), rule.body)
         return bool(self.engine.outcome(test, example.case))
 
 

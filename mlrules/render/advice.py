@@ -19,6 +19,10 @@ _AGAINST = {
         "it prohibits all that is concluded by",
         "narrow the prohibition, or remove that rule",
     ),
+    "shadowed": (
+        "it would never be tried, after the cut of",
+        "remove that cut, or write the rule above it by hand",
+    ),
     "other_value": (
         "another value is given by",
         "add a condition that keeps the two apart, or edit that rule",
