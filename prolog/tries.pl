@@ -59,17 +59,22 @@ learn(Theory, Head, training(Each, Saving, Deadline), Rule, Helpers, Account, Un
     Dropped is Seen-Count,
     Account = nodes(Count, Dropped).
 
-%   Training stops early if the trie settles few goals, as when each goal takes a way of its own.
+%   Training stops early if the trie settles few goals or keeps growing fast, as when each goal
+%   takes a way of its own.
 
 train(Learner, Each, Head, Root, Arguments) :-
     Learner = learner(_, _, Table, Deadline),
     \+ \+ ignore(( call(Each, Head),
                    follow(Learner, Root, Arguments),
                    (   trie_lookup(Table, use(Root), Goals-Settled)
-                   ->  ( is_over(Deadline) ; Goals >= 3, Settled < Goals/4 )
+                   ->  ( is_over(Deadline) ; Goals >= 3, Settled < Goals/4 ; sprawls(Table, Goals) )
                    ;   true
                    )
                  )).
+
+sprawls(Table, Goals) :-
+    trie_property(Table, value_count(Entries)),
+    Entries > 15000 + 100*Goals.
 
 follow(Learner, Root, Arguments) :-
     Walk = walk(0, false, []),
