@@ -182,7 +182,7 @@ met(thresholds, [Column], On) -->
 stride(Frame, Values, Stride) :-
     length(Values, Count),
     ( Frame.base =:= 0 -> most_thresholds(root, Most) ; most_thresholds(child, Most) ),
-    Stride is Count//Most+1.
+    Stride is max(1, (Count+Most-1)//Most).
 
 %   A comparison such as at_most(+X, #Limit) is asked for its constants, and then tested with each.
 

@@ -7,6 +7,7 @@
 :- use_module(features, [chosen/4, distinct_features/2, joined_features/6, root_features/3]).
 :- use_module(frames, [child_frame/4, root_frame/3]).
 :- use_module(goals, [conjunction/2]).
+:- use_module(tuning, [tuned/6]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [append/2, append/3, member/2, reverse/2]).
 :- use_module(library(pairs), [map_list_to_pairs/3, pairs_values/2]).
@@ -39,11 +40,16 @@ search_rules(Task0, Positives, Negatives, Clauses, Outcome) :-
     root_frame(Task, Examples, Root),
     root_features(Task, Root, Features),
     Search = search(Task, Root, labels(Good, Bad)),
-    levels(0, [Root], Features, Search, [], best(noisy, 1.0Inf, []), best(Outcome, _, Rules)),
+    levels(0, [Root], Features, Search, [], best(noisy, 1.0Inf, []), best(Found, _, Rules)),
     map_list_to_pairs(coverage(Good), Rules, Keyed),
     sort(1, @>=, Keyed, Sorted),
     pairs_values(Sorted, Ordered),
-    maplist(clause_of(Task, Root), Ordered, Clauses).
+    maplist(clause_of(Task, Root), Ordered, Rough),
+    (   \+ is_over(Task.deadline),
+        tuned(Task, Positives, Negatives, Rough, Clauses, Errors)
+    ->  ( Errors =:= 0 -> Outcome = exact ; Outcome = noisy )
+    ;   Clauses-Outcome = Rough-Found
+    ).
 
 coverage(Good, rule(Examples, _, _, _), Count) :-
     Count is popcount(Examples /\ Good).

@@ -81,6 +81,15 @@ test(planted_rule_is_found, [forall(planted(Box, Body)), true(Outcome-Seen == ex
     mistakes(Truth, Clauses, Unseen, Count),
     assertion(Count =< 1).
 
+test(threshold_is_exact, [forall(member(Limit, [137, 501, 862])), true(Outcome-Seen == exact-0)]) :-
+    split(Limit, Training, _),
+    forall(retract(weight(Part, _)), ( random_between(1, 999, New), asserta(weight(Part, New)) )),
+    Truth = [good(B)-( part(B, P), colour(P, red), weight(P, W), W > Limit )],
+    partition(holds(Truth), Training, Positives, Negatives),
+    learnt(Positives, Negatives, Clauses, Outcome),
+    mistakes(Truth, Clauses, Training, Seen),
+    assertion(length(Clauses, 1)).
+
 test(noise_is_not_learnt, true(Outcome-Count == noisy-0)) :-
     split(2, Training, Unseen),
     once(planted(Box, Body)),
