@@ -35,8 +35,17 @@ from .language.theory import Theory as Theory
 from .learner import Learner as Learner
 from .learner import NotFittedError as NotFittedError
 from .models import load_model as load_model
+from .neural.boltzmann import Boltzmann as Boltzmann
+from .neural.competitive import Competitive as Competitive
+from .neural.encoding import Encoding as Encoding
+from .neural.hebbian import Hebbian as Hebbian
+from .neural.hopfield import Hopfield as Hopfield
+from .neural.mlp import MLP as MLP
+from .neural.network import DivergenceError as DivergenceError
 from .neural.perceptron import Correction as Correction
 from .neural.perceptron import Perceptron as Perceptron
+from .neural.settling import Recall as Recall
+from .neural.som import SOM as SOM
 from .symbolic.advice import Advice as Advice
 from .symbolic.advice import advise as advise
 from .symbolic.analogy.learner import Analogy as Analogy

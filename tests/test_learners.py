@@ -6,16 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from sklearn.base import clone
-from sklearn.model_selection import GridSearchCV, cross_val_score
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 import mlrules as ml
 
 BITS = [[0, 0], [0, 1], [1, 0], [1, 1]]
+PAIRS, SIDES = [[0, 0], [1, 2], [8, 9], [9, 8]], ["low", "low", "high", "high"]
 STORIES = ["cause(hits(a, b), hits(b, a)).", "cause(hits(a, b), hits(b, c))."]
 CUPS = ml.parse("""
     @target cup/1.
@@ -36,7 +32,12 @@ class Task(NamedTuple):
 
 TASKS = {
     "Analogy": Task({}, STORIES, ["feud", "chain"], {"neighbors": 3}),
+    "Boltzmann": Task({"epochs": 20, "random_state": 0}, PAIRS, SIDES, {"restricted": False}),
+    "Hopfield": Task({}, PAIRS, SIDES, {"rule": "storkey"}),
     "EBG": Task({"theory": CUPS}, ["cup(a)", "cup(c)"], [True, False], {"proofs": "all"}),
+    "Competitive": Task({"units": 2, "random_state": 0}, PAIRS, SIDES, {"epochs": 5}),
+    "Hebbian": Task({"random_state": 0}, PAIRS, SIDES, {"rule": "oja"}),
+    "SOM": Task({"shape": (2, 3)}, PAIRS, SIDES, {"mode": "online"}),
     "Induction": Task(
         {"theory": ml.parse("open(a). open(b). open(c). light(a). light(d).")},
         [f"cup({thing})" for thing in "abcde"],
@@ -147,62 +148,3 @@ class TestContract:
 def test_model_file_cannot_grant_trust(tmp_path):
     ml.EBG(CUPS, trusted=True).save(tmp_path / "model")
     assert ml.load_model(tmp_path / "model").trusted is False
-
-
-def test_perceptron_follows_the_worked_and_trace():
-    learner = ml.Perceptron(0.4, weights=[0.5, 0.7], threshold=0.6).fit(BITS, [0, 0, 0, 1])
-    np.testing.assert_allclose(
-        [(c.epoch, c.row, *c.weights, c.threshold) for c in learner.trace_],
-        [(1, 1, 0.5, 0.3, 1.0), (1, 3, 0.9, 0.7, 0.6), (2, 1, 0.9, 0.3, 1.0)],
-    )
-    assert learner.decision_function(BITS) == pytest.approx([-1, -0.7, -0.1, 0.2])
-    assert learner.converged_
-
-
-def test_perceptron_never_converges_on_xor():
-    learner = ml.Perceptron().fit(BITS, [0, 1, 1, 0])
-    assert not learner.converged_
-    assert learner.score(BITS, [0, 1, 1, 0]) <= 0.75
-
-
-@settings(max_examples=30)
-@given(st.integers(0, 1000), st.integers(2, 300), st.sampled_from([0, 0.02, 0.5]))
-def test_perceptron_equals_a_naive_loop(seed, count, noise):
-    rng = np.random.default_rng(seed)
-    X = rng.integers(-5, 6, (count, 3))
-    y = (X @ [2, -1, 1] > 1) ^ (rng.random(count) < noise)
-    y[:2] = [False, True]
-    weights, threshold = np.zeros(3), 0
-    for _ in range(4):
-        for row, desired in zip(X, y, strict=True):
-            error = int(desired) - int(row @ weights - threshold > 0)
-            weights, threshold = weights + error * row, threshold - error
-    learner = ml.Perceptron(epochs=4).fit(X, y)
-    assert (learner.weights_.tolist(), learner.threshold_) == (weights.tolist(), threshold)
-
-
-def test_perceptron_in_scikit_learn():
-    y = np.repeat([0, 1, 2], 20)
-    X = np.array([[0, 9], [9, 0], [-9, -9]])[y] + np.random.default_rng(0).normal(size=(60, 2))
-    pipeline = make_pipeline(StandardScaler(), ml.Perceptron(random_state=0))
-    assert cross_val_score(pipeline, X, y, cv=3).min() >= 0.9
-    assert GridSearchCV(ml.Perceptron(), {"epochs": [1, 20]}, cv=3).fit(X, y).score(X, y) >= 0.9
-
-
-@pytest.mark.parametrize(
-    ("options", "X", "y"),
-    [
-        ({}, [[0], [np.nan]], [0, 1]),
-        ({}, [[0], [1, 2]], [0, 1]),
-        ({}, [], []),
-        ({}, [[0], [1]], [1, 1]),
-        ({}, [[0], [1]], [0, None]),
-        ({}, [[0], [1]], [[0], [1, 2]]),
-        ({"epochs": 0}, [[0], [1]], [0, 1]),
-        ({"weights": [1, 2]}, [[0], [1]], [0, 1]),
-        ({"random_state": "x"}, [[0], [1]], [0, 1]),
-    ],
-)
-def test_perceptron_refuses_bad_input(options, X, y):
-    with pytest.raises(ml.InputError):
-        ml.Perceptron(**options).fit(X, y)

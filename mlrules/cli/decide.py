@@ -1,13 +1,15 @@
 """`mlrules decide`."""
 
 import sys
+from collections.abc import Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
 import mlrules as ml
 from mlrules.cli import options, table_option
+from mlrules.cli.networks import apply
 from mlrules.cli.options import keep_input, remark
 from mlrules.render.summary import rows
 from mlrules.tables.writing import check_output
@@ -41,13 +43,19 @@ def decide(
     output: str | None,
     **settings: Any,
 ) -> None:
-    """Decide each row of TABLE by the targets of FILE, and write CSV."""
+    """Decide each row of TABLE by the targets of FILE, or by a .npz model, and write CSV."""
     check_output(output)
+    kept = [name.strip() for names in keep for name in names.split(",") if name.strip()]
+    if file.lower().endswith(".npz"):
+        if against or settings["why"] or settings["tables"]:
+            raise ml.InputError("--why, --against and --table are for rules, not for a network")
+        keep_input(table, output)
+        reading = {name: settings[name] for name in ("key", "sheet", "dates", "decimal")}
+        _finish(apply(file, table, output, keep=kept, **reading), "")
     theory, old = ml.load(file), ml.load(against) if against else None
     imported = [each.path for each in (*theory.imports.values(), *(old or theory).imports.values())]
     for source in filter(None, [table, *settings["tables"].values(), *imported]):
         keep_input(str(source), output)
-    kept = [name.strip() for names in keep for name in names.split(",") if name.strip()]
     decisions = ml.decide(
         theory, table, keep=kept, against=old, trusted=trust, progress=not quiet, **settings
     )
@@ -57,8 +65,12 @@ def decide(
     if old is not None and not quiet:
         remark(f"Changed from {against}: {rows(len(decisions))}.")
     errors = [error for _, error in islice(decisions.each_error(), _MOST_ERRORS + 1)]
+    _finish(errors, " --why gives each row's.")
+
+
+def _finish(errors: Sequence[object], hint: str) -> NoReturn:
     for error in errors[:_MOST_ERRORS]:
         remark(f"error: {error}")
     if len(errors) > _MOST_ERRORS:
-        remark("More rows have errors. --why gives each row's.")
+        remark(f"More rows have errors.{hint}")
     sys.exit(1 if errors else 0)

@@ -8,7 +8,8 @@ from typing import Any
 import click
 
 import mlrules as ml
-from mlrules.cli import options
+from mlrules.cli import options, table_option
+from mlrules.cli.networks import NETWORKS, train
 from mlrules.cli.options import deliver, keep_input, remark
 from mlrules.formats.task import is_task
 from mlrules.language.files import read_text
@@ -28,6 +29,12 @@ class Request:
     timeout: float
     trust: bool
     output: str | None
+    target: str | None
+    exclude: tuple[str, ...]
+    settings: tuple[str, ...]
+    sheet: str | None
+    dates: Any
+    decimal: Any
 
     @cached_property
     def theory(self) -> "ml.Theory":
@@ -99,13 +106,19 @@ _METHODS = {"ebg": _ebg, "induction": _induction, "speedup": _speedup}
 @click.command()
 @click.argument("source")
 @click.argument("examples_file", metavar="[EXAMPLES]", required=False)
-@click.option("--method", type=click.Choice([*_METHODS]), help="By default, the one that fits.")
+@click.option(
+    "--method", type=click.Choice([*_METHODS, *NETWORKS]), help="By default, the one that fits."
+)
 @click.option("--example", multiple=True, metavar="GOAL", help="Learn from GOAL; repeatable.")
 @click.option("--goals", metavar="FILE", help="Learn from the goal on each line of FILE.")
 @click.option("--test", metavar="FILE", help="Report the accuracy on the examples in FILE.")
 @click.option("--operational", multiple=True, metavar="NAME/N", help="Replaces @operational.")
 @click.option("--all-proofs", is_flag=True, help="Learn from every proof, not only the first.")
 @click.option("--full", is_flag=True, help="Print the whole theory, with the rules in effect.")
+@click.option("--target", metavar="COLUMN", help="The table's column of labels.")
+@click.option("--exclude", multiple=True, metavar="COLUMNS", help="Not to learn from, as in a,b.")
+@click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="A network's setting.")
+@table_option.spelling
 @options.case
 @click.option("--timeout", default=60.0, metavar="S", help="Seconds for learning.")
 @options.trust
@@ -115,10 +128,17 @@ def learn(method: str | None, **given: Any) -> None:
 
     For induction, SOURCE may be a Popper folder or an Aleph .b file, and EXAMPLES a file of
     pos(Goal). and neg(Goal). facts, an Aleph .f file or a .rules file.
+    For a network, SOURCE is a table.
     """
     request = Request(**given)
     for path in filter(None, (request.source, request.examples_file, request.goals, request.test)):
         keep_input(path, request.output)
+    if method in NETWORKS:
+        train(method, request)
+        return
+    if request.target or request.exclude or request.settings:
+        hint = "name one, as in --method mlp"
+        raise ml.InputError("--target, --exclude and --set are for a network", hint)
     method = method or request.fitting_method()
     if method != "induction" and (request.examples_file or request.test or is_task(request.source)):
         hint = "leave out --method, or name examples with --goals"

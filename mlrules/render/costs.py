@@ -1,28 +1,19 @@
 """A plot of what goals cost over time."""
 
 from collections.abc import Sequence
-from io import BytesIO
-from os import PathLike
-from pathlib import Path
 from statistics import median
 from typing import TYPE_CHECKING
 
-from mlrules.language.errors import Error, InputError
-from mlrules.language.files import write_atomically
+from mlrules.language.errors import Error
+from mlrules.render.figures import Destination, drawing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
-def cost_figure(
-    log: Sequence[tuple[float | None, str]], path: str | PathLike[str] | None = None
-) -> "Figure":
+def cost_figure(log: Sequence[tuple[float | None, str]], path: Destination = None) -> "Figure":
     """`log` has the seconds for each goal, and None with its name where a learner learned."""
-    try:
-        from matplotlib.figure import Figure
-    except ImportError:
-        raise Error("plots need matplotlib", "pip install 'mlrules[plot]'") from None
     costs: list[float] = []
     events: dict[str, list[float]] = {}
     for seconds, name in log:
@@ -32,11 +23,9 @@ def cost_figure(
             costs.append(seconds * 1e6)
     if not costs:
         raise Error("no goal has been logged, so there is nothing to plot", "ask some first")
-    figure = Figure(figsize=(8, 4), layout="constrained")
-    _draw(figure.subplots(), costs, events)
-    figure.legend(loc="outside lower center", ncols=4, frameon=False)
-    if path is not None:
-        _save(figure, path)
+    with drawing(path) as figure:
+        _draw(figure.subplots(), costs, events)
+        figure.legend(loc="outside lower center", ncols=4, frameon=False)
     return figure
 
 
@@ -53,11 +42,3 @@ def _draw(axes: "Axes", costs: list[float], events: dict[str, list[float]]) -> N
     axes.set_yscale("log")
     axes.yaxis.set_major_formatter("{x:,.0f}")
     axes.yaxis.set_minor_formatter(lambda x, _: f"{x:,.0f}" if f"{x:e}"[0] in "235" else "")
-
-
-def _save(figure: "Figure", path: str | PathLike[str]) -> None:
-    kind, image = Path(path).suffix[1:].lower(), BytesIO()
-    if kind not in ("png", "svg", "pdf"):
-        raise InputError(f"cannot save a plot as {path}", "end its name in .png, .svg or .pdf")
-    figure.savefig(image, format=kind)
-    write_atomically(path, image.getvalue())

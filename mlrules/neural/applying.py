@@ -1,0 +1,44 @@
+"""A network's predictions for a table, as a table. A row's error does not stop the other rows."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from mlrules.language.needs import Need
+from mlrules.neural.columns import columns_of, problems
+from mlrules.neural.network import Network
+from mlrules.tables.sql import identifier
+from mlrules.tables.table import Spelling, read_table
+from mlrules.tables.writing import write_table
+
+
+def write_predictions(
+    network: Network,
+    source: str,
+    output: str | None,
+    key: str | None,
+    keep: Sequence[str],
+    **spelling: Any,
+) -> list[str]:
+    """Gives the error of each row that has one."""
+    encoding = network.encoding_
+    needs = {name: Need() for name, _, _ in encoding.columns} or None
+    table = read_table(source, needs, key=key, keep=keep, spelling=Spelling(**spelling))
+    fields = {name: field for name, field in table.fields.items() if name != "id"}
+    faults = encoding.faults(columns_of(table, fields, np.arange(table.size))) | problems(table)
+    sound = np.setdiff1d(np.arange(table.size), [*faults])
+    predicted = network.predict(columns_of(table, fields, sound)) if len(sound) else np.zeros(0)
+    outputs = np.atleast_2d(np.asarray(predicted).T)
+    name = network.target_ or "output"
+    names = [name] if len(outputs) == 1 else [f"{name}_{n + 1}" for n in range(len(outputs))]
+    cells = {f"o{index}": column.copy() for index, column in enumerate(outputs)}
+    table.database.register("predicted", {"position": sound, **cells})
+    shown = "coalesce({}::VARCHAR, 'error')" if faults else "{}"
+    selected = [
+        *(f"{field.sql} AS {identifier(field.header)}" for field in (table.key, *table.kept)),
+        *(f"{shown.format(o)} AS {identifier(n)}" for o, n in zip(cells, names, strict=True)),
+    ]
+    joined = f"{table.relation} LEFT JOIN predicted USING (position) ORDER BY position"
+    write_table(table.database, f"SELECT {', '.join(selected)} FROM {joined}", output)
+    return [faults[row] for row in sorted(faults)]

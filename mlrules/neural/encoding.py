@@ -1,0 +1,141 @@
+"""How the columns of a table become the inputs of a network."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from mlrules.language.errors import InputError, LimitError
+from mlrules.neural.arrays import Floats
+from mlrules.neural.columns import Column, Columns
+
+Scaling = Literal["standard", "unit"] | None
+
+MAX_CATEGORIES = 200
+MAX_CELLS = 1_000_000_000
+_FEW_NUMBERS = 10
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """Input `i` is `(value − centre[i]) / spread[i]`, and an empty cell has the value `fill[i]`.
+
+    Each of `columns` is its name, whether it gives a number, and the categories that give a 0 or 1
+    each. A network that was fitted on an array has no `columns`.
+    """
+
+    columns: list[tuple[str, bool, tuple[str, ...]]]
+    fill: Floats
+    centre: Floats
+    spread: Floats
+
+    @classmethod
+    def learn(cls, data: "Columns | NDArray[Any]", scaling: Scaling) -> tuple[Self, NDArray[Any]]:
+        """The encoding, and the values that it was learned from."""
+        columns = [] if isinstance(data, np.ndarray) else _layout(data)
+        values = _values(data, columns)
+        low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+        is_empty = np.isnan(low)
+        low, high = np.where(is_empty, 0, low), np.where(is_empty, 0, high)
+        fill = values.mean(axis=0, dtype=np.float64)
+        for index in np.flatnonzero(np.isnan(fill)):
+            fill[index] = 0 if is_empty[index] else np.nanmean(values[:, index], dtype=np.float64)
+        centre, spread = np.zeros(len(fill)), np.ones(len(fill))
+        least, span = -1 if scaling == "standard" else 0, high - low
+        is_ready = (low >= least) & (high <= 1) & ((span == 0) | (span > 1e-3))
+        if scaling and (rest := np.flatnonzero(~is_ready)).size:
+            if scaling == "standard":
+                centre[rest], spread[rest] = fill[rest], _deviation(values[:, rest], fill[rest])
+            else:
+                centre[rest], spread[rest] = low[rest], span[rest]
+            spread[span == 0] = 1
+        return cls(columns, fill, centre, spread), values
+
+    @property
+    def names(self) -> list[str]:
+        """One for each input, such as `age` or `colour=red`."""
+        return [
+            each
+            for name, is_number, categories in self.columns
+            for each in [*[name] * is_number, *(f"{name}={value}" for value in categories)]
+        ] or [f"x{index}" for index in range(len(self.fill))]
+
+    def values(self, data: "Columns | NDArray[Any]") -> NDArray[Any]:
+        if not isinstance(data, np.ndarray):
+            for fault in self.faults(data).values():
+                raise InputError(fault)
+        return _values(data, self.columns)
+
+    def faults(self, data: Columns) -> dict[int, str]:
+        """For each row that has a new word where a number belongs, its error."""
+        found = {}
+        for name, is_number, words in self.columns or [(name, True, ()) for name in data]:
+            numbers, texts, locate = data[name]
+            if is_number and texts is not None:
+                for row in np.flatnonzero(np.isnan(numbers) & (texts != "")).tolist():
+                    if (word := texts[row]) not in words:
+                        found[row] = f"{locate(row)}: {name} must be a number, not {word!r:.80}"
+        return found
+
+    def inputs(self, values: NDArray[Any], dtype: DTypeLike) -> NDArray[Any]:
+        """`values`, filled and scaled. The result may be the caller's array: do not change it."""
+        if np.isnan(values.max()):
+            values = np.where(np.isnan(values), self.fill, values)
+        if self.centre.any() or (self.spread != 1).any():
+            values = values - self.centre
+            values /= self.spread
+        return np.ascontiguousarray(values, dtype)
+
+    def restore(self, inputs: NDArray[Any]) -> Floats:
+        """`inputs` in the units of the data."""
+        return np.asarray(inputs * self.spread + self.centre)
+
+
+def _deviation(values: NDArray[Any], means: Floats) -> Floats:
+    """An empty cell counts as the mean that it will be filled with."""
+    gaps = values - means
+    gaps[np.isnan(gaps)] = 0
+    return np.asarray(np.sqrt(np.einsum("ij,ij->j", gaps, gaps) / len(gaps)))
+
+
+def _layout(data: Columns) -> list[tuple[str, bool, tuple[str, ...]]]:
+    layout = [(name, *_roles(column)) for name, column in data.items() if name != "id"]
+    if not any(is_number or categories for _, is_number, categories in layout):
+        raise InputError("the table has no column to learn from", "identifiers are left out")
+    return [(name, is_number, some) for name, is_number, some in layout if is_number or some]
+
+
+def _roles(column: Column) -> tuple[bool, tuple[str, ...]]:
+    """Words among many numbers are categories beside them. Text that never repeats is a name."""
+    if column.texts is None:
+        return True, ()
+    is_word = np.isnan(column.numbers)
+    is_number = len(np.unique(column.numbers[~is_word])) > _FEW_NUMBERS
+    counts = Counter(filter(None, column.texts[is_word] if is_number else column.texts))
+    least = 2 if len(counts) > _FEW_NUMBERS and not is_number else 1
+    common = (text for text, count in counts.most_common(MAX_CATEGORIES) if count >= least)
+    return is_number, tuple(sorted(common))
+
+
+def _values(
+    data: "Columns | NDArray[Any]", layout: list[tuple[str, bool, tuple[str, ...]]]
+) -> NDArray[Any]:
+    if isinstance(data, np.ndarray):
+        return data
+    width = sum(is_number + len(categories) for _, is_number, categories in layout)
+    count = len(next(iter(data.values())).numbers)
+    if count * width > MAX_CELLS:
+        raise LimitError(f"{count:,} rows of {width:,} inputs are over {MAX_CELLS:,} numbers")
+    values, start = np.zeros((count, width)), 0
+    for name, is_number, categories in layout:
+        column = data[name]
+        if is_number:
+            values[:, start], start = column.numbers, start + 1
+        if categories:
+            places = {text: place for place, text in enumerate(categories, start)}
+            found = np.array([places.get(text, -1) for text in column.as_texts()])
+            values[rows := np.flatnonzero(found >= 0), found[rows]] = 1
+            start += len(categories)
+    return values

@@ -1,0 +1,118 @@
+"""`Network`: what the neural learners share."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from mlrules.language.errors import Error, InputError
+from mlrules.learner import Learner, labels_for
+from mlrules.neural.columns import read
+from mlrules.neural.encoding import Encoding, Scaling
+from mlrules.neural.settings import Allowed
+
+
+class DivergenceError(Error):
+    """The weights of a network grew without bound."""
+
+
+class Network(Learner):
+    """`X` is an array, a frame or a table file, and `y` the labels or the name of their column."""
+
+    encoding_: Encoding
+    n_features_in_: int
+    target_: str | None
+
+    _ALLOWED: ClassVar[Mapping[str, Allowed]] = {}
+
+    def _begin(
+        self, X: Any, y: Any, scaling: Scaling, dtype: DTypeLike = np.float64
+    ) -> tuple[NDArray[Any], Any]:
+        """Check the settings and forget earlier fits. Gives the inputs, read only, and the labels.
+
+        Whatever `scaling` says, a column that already lies in the wanted range is left as it is.
+        """
+        for name, allowed in self._ALLOWED.items():
+            if not allowed.holds(value := getattr(self, name)):
+                raise InputError(f"{name} must be {allowed.words}, not {value!r}")
+        target = y if isinstance(y, str) else None
+        data, y = read(X, y)
+        encoding, values = Encoding.learn(data, scaling)
+        self._forget()
+        self.encoding_, self.target_ = encoding, target
+        self.n_features_in_ = data.shape[1] if isinstance(data, np.ndarray) else len(data)
+        return encoding.inputs(values, dtype), y
+
+    def _forget(self) -> None:
+        for name in self._results():
+            delattr(self, name)
+
+    def _inputs(self, X: Any, dtype: DTypeLike = np.float64) -> NDArray[Any]:
+        return self._examples(X, None, dtype)[0]
+
+    def _examples(self, X: Any, y: Any, dtype: DTypeLike = np.float64) -> tuple[NDArray[Any], Any]:
+        """Inputs, read only, as in the fit, and the labels."""
+        encoding = self.encoding_
+        data, y = read(X, y, [name for name, _, _ in encoding.columns])
+        if not encoding.columns and not isinstance(data, np.ndarray):
+            for fault in encoding.faults(data).values():
+                raise InputError(fault)
+            data = np.column_stack([column.numbers for column in data.values()])
+        if isinstance(data, np.ndarray) and data.shape[1] != len(encoding.fill):
+            wanted = f"{type(self).__name__} is expecting {len(encoding.fill)} features as input"
+            raise InputError(f"X has {data.shape[1]} features, but {wanted}")
+        return encoding.inputs(encoding.values(data), dtype), y
+
+    def _answers(self, X: Any, y: Any) -> tuple[NDArray[Any], NDArray[Any]]:
+        """The predictions for the rows that have labels, and those labels."""
+        if isinstance(y, str):
+            X, y = read(X, y, [name for name, _, _ in self.encoding_.columns])
+        predictions = np.asarray(self.predict(X))
+        return predictions, np.asarray(labels_for(len(predictions), y))
+
+    def score(self, X: Any, y: Any = None) -> float:
+        predictions, labels = self._answers(X, y)
+        return float(np.mean(predictions == labels))
+
+    def perceive(self, row: Sequence[Any]) -> Any:
+        """The prediction for one row, as plain values. `Engine.register` makes it a predicate."""
+        return np.asarray(self.predict([row])).tolist()[0]
+
+    def _generator(self) -> np.random.Generator:
+        return np.random.default_rng(self.random_state)
+
+    def _epochs(self, count: int) -> Iterator[int]:
+        """From 1 to `count`, with a progress bar."""
+        from mlrules.render.progress import progress
+
+        with progress(count, "epochs") as advance:
+            for epoch in range(1, count + 1):
+                yield epoch
+                advance(1)
+
+    def _check_finite(self, epoch: int, *values: Any) -> None:
+        if not all(np.isfinite(each).all() for each in values):
+            self._forget()
+            message = f"{type(self).__name__} diverged in epoch {epoch}"
+            raise DivergenceError(message, "lower learning_rate")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+
+class UnsupervisedNetwork(Network):
+    """A network that needs no labels. `transform` gives its view of each row."""
+
+    def fit_transform(self, X: Any, y: Any = None) -> NDArray[Any]:
+        return np.asarray(self.fit(X, y).transform(X))
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import TransformerTags
+
+        tags = super().__sklearn_tags__()
+        tags.estimator_type, tags.classifier_tags, tags.target_tags.required = None, None, False
+        tags.transformer_tags = TransformerTags()
+        return tags

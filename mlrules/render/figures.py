@@ -1,0 +1,35 @@
+"""Making and saving the figure of a plot."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BytesIO
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mlrules.language.errors import Error, InputError
+from mlrules.language.files import write_atomically
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Destination = str | PathLike[str] | None
+
+
+@contextmanager
+def drawing(path: Destination, width: float = 8, height: float = 4) -> Iterator["Figure"]:
+    """A figure to draw on, which is then saved if there is a `path`."""
+    try:
+        from matplotlib import rc_context
+        from matplotlib.figure import Figure
+    except ImportError:
+        raise Error("plots need matplotlib", "pip install 'mlrules[plot]'") from None
+    kind = "png" if path is None else Path(path).suffix[1:].lower()
+    if kind not in ("png", "svg", "pdf"):
+        raise InputError(f"cannot save a plot as {path}", "end its name in .png, .svg or .pdf")
+    with rc_context({"text.parse_math": False, "axes.formatter.use_mathtext": False}):
+        figure = Figure(figsize=(width, height), layout="constrained")
+        yield figure
+    if path is not None:
+        figure.savefig(image := BytesIO(), format=kind)
+        write_atomically(path, image.getvalue())
