@@ -37,14 +37,14 @@ def available() -> dict[str, Callable[[Job], Run]]:
     return {"mlrules": mlrules, **named}
 
 
-def timed(job: Job, limit: float, *words: object) -> tuple[Run, str]:
-    """A run without its rules, and what it printed."""
+def timed(job: Job, limit: float, *words: object) -> tuple[Run, str, str]:
+    """A run without its rules, and what it printed: the result, and the remarks."""
     launch = [sys.executable, "-I", Path(__file__).with_name("timed.py"), limit + GRACE, *words]
     done = subprocess.run([*map(str, launch)], cwd=job.scratch, capture_output=True, text=True)
     cpu, wall = map(float, (job.scratch / "times.txt").read_text().split())
     if done.returncode and wall < limit:
         print(f"{job.folder.name}: {words[0]}: {done.stderr[-300:]}", file=sys.stderr)
-    return Run(cpu, wall, wall >= limit, ml.Theory()), done.stdout
+    return Run(cpu, wall, wall >= limit, ml.Theory()), done.stdout, done.stderr
 
 
 def with_rules(run: Run, text: str, job: Job) -> Run:
@@ -53,7 +53,7 @@ def with_rules(run: Run, text: str, job: Job) -> Run:
 
 
 def mlrules(job: Job) -> Run:
-    run, printed = timed(job, OUR_LIMIT, sys.executable, "-m", "mlrules", "learn", job.folder)
+    run, printed, _ = timed(job, OUR_LIMIT, sys.executable, "-m", "mlrules", "learn", job.folder)
     target = indicator(job.task.examples[0].goal)  # the other clauses are copies of the background
     rules = [clause for clause in ml.parse(printed).clauses if indicator(clause.head) == target]
     return run._replace(rules=ml.Theory(rules))
@@ -63,10 +63,10 @@ def popper(job: Job) -> Run:
     """Where it fits the examples only in part, it runs with --noisy, and that run alone counts."""
     folder = for_popper(job.folder, job.task, job.scratch)
     words = [*shlex.split(os.environ["MLRULES_POPPER"]), folder, "--timeout", int(job.limit)]
-    run, printed = timed(job, job.limit, *words)
-    if not re.search(r"\* SOLUTION.*\n.*FN:0 .*FP:0 ", printed):
-        run, printed = timed(job, job.limit, *words, "--noisy")
-    last = re.split(r"\*+ SOLUTION|New best hypothesis", printed)[1:][-1:]
+    run, *streams = timed(job, job.limit, *words)
+    if not re.search(r"\* SOLUTION.*\n.*FN:0 .*FP:0 ", "".join(streams)):
+        run, *streams = timed(job, job.limit, *words, "--noisy")
+    last = re.split(r"\*+ SOLUTION|New best hypothesis", "".join(streams))[1:][-1:]
     return with_rules(run, "\n".join(re.findall(r"[a-z]\w*\(.*:-.*\.", "".join(last))), job)
 
 
@@ -75,7 +75,7 @@ def aleph(job: Job) -> Run:
     stem = for_aleph(job.folder, job.task, job.scratch)
     learn = f"ignore(catch(call_with_time_limit({job.limit}, induce), _, true))"
     goal = f"read_all('{stem}'), {learn}, ignore(write_rules('found.pl'))"
-    run, _ = timed(job, job.limit, "swipl", "-g", goal, "-t", "halt", os.environ["MLRULES_ALEPH"])
+    run, *_ = timed(job, job.limit, "swipl", "-g", goal, "-t", "halt", os.environ["MLRULES_ALEPH"])
     found = job.scratch / "found.pl"
     run = with_rules(run, found.read_text("utf-8") if found.exists() else "", job)
     memorized = {example.goal for example in job.task.examples}
