@@ -44,6 +44,7 @@ TASKS = {
         [True, True, True, False, False],
         {"longest": 3},
     ),
+    "MLP": Task({"epochs": 40, "random_state": 0}, BITS, [*"aabb"], {"hidden": (8, 8)}),
     "Rote": Task({"theory": CUPS}, ["cup(a)", "cup(c)"], [True, False], {"capacity": 1}),
     "VersionSpace": Task({"theory": CUPS}, ["cup(a)", "cup(c)"], [True, False], {"timeout": 5}),
     "Speedup": Task(

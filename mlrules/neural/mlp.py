@@ -1,0 +1,330 @@
+"""`MLP`: a feed-forward network that learns by back-propagation."""
+
+from collections.abc import Callable
+from itertools import islice, pairwise
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+
+from mlrules.language.errors import InputError, LimitError
+from mlrules.neural import mlp_targets as targets
+from mlrules.neural import settings as may
+from mlrules.neural.arrays import classes
+from mlrules.neural.kernels import WORTH_COMPILING
+from mlrules.neural.mlp_descent import Descent, Outcome, Rows
+from mlrules.neural.mlp_fused import FusedLayers
+from mlrules.neural.mlp_layers import ACTIVATIONS, LOSSES, SQUASHES, Array, Design, Layers
+from mlrules.neural.mlp_optimizers import OPTIMIZERS
+from mlrules.neural.mlp_search import SEARCHES
+from mlrules.neural.network import Network
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from mlrules.render.figures import Destination
+
+MAX_WEIGHTS = 200_000_000
+_AUTO_HIDDEN = [(4,), (16,), (64,), (256,)]
+_ROWS_TO_SPARE = 200
+_TOY_ROWS = 32
+
+
+def _is_shape(value: Any) -> bool:
+    is_list = isinstance(value, list | tuple)
+    return all(map(may.COUNT.holds, value)) if is_list else may.COUNT.holds(value)
+
+
+def _are_shapes(value: Any) -> bool:
+    return isinstance(value, list | tuple) and all(
+        isinstance(each, list | tuple) and _is_shape(each) for each in value
+    )
+
+
+class MLP(Network):
+    """A multilayer perceptron for classes or numbers. docs/mlp.md describes each setting.
+
+    `weights_` has a matrix for each layer, with a column for each unit: its weights, and last its
+    bias. `weights` gives the start in the same form, and then decides the sizes of the layers.
+    """
+
+    classes_: Array
+    task_: str
+    output_: str
+    activation_: str
+    weights_: list[Array]
+    hidden_: tuple[int, ...]
+    target_centre_: Array
+    target_spread_: Array
+    loss_curve_: list[float]
+    validation_curve_: list[float]
+    search_curve_: list[float]
+    hidden_losses_: list[tuple[tuple[int, ...], float]]
+    stopped_: str
+    n_iter_: int
+
+    _ALLOWED: ClassVar = {
+        "hidden": may.either(
+            may.Allowed("the sizes of layers, such as (64, 32)", _is_shape),
+            may.Allowed("a list of such tuples to choose from", _are_shapes),
+            may.Allowed("'auto'", may.one_of("auto").holds),
+        ),
+        "activation": may.one_of("relu", *SQUASHES, "linear"),
+        "output": may.one_of(None, *(name for name in ACTIVATIONS if name != "relu")),
+        "loss": may.one_of(None, *LOSSES),
+        "task": may.one_of(None, "classification", "regression"),
+        "optimizer": may.one_of(*OPTIMIZERS),
+        "learning_rate": may.either(may.POSITIVE, may.NONE),
+        "momentum": may.SHARE,
+        "adaptive": may.FLAG,
+        "weight_decay": may.NOT_NEGATIVE,
+        "batch_size": may.either(may.COUNT, may.NONE),
+        "shuffle": may.FLAG,
+        "epochs": may.COUNT,
+        "target_loss": may.either(may.NOT_NEGATIVE, may.NONE),
+        "validation": may.either(may.SHARE, may.NONE),
+        "patience": may.either(may.COUNT, may.NONE),
+        "search": may.one_of(None, *SEARCHES),
+        "attempts": may.COUNT,
+        "scale": may.FLAG,
+        "random_state": may.SEED,
+    }
+
+    def __init__(
+        self,
+        hidden: Any = (64,),
+        *,
+        activation: str = "relu",
+        output: str | None = None,
+        loss: str | None = None,
+        task: str | None = None,
+        optimizer: str = "adam",
+        learning_rate: float | None = None,
+        momentum: float = 0.9,
+        adaptive: bool = False,
+        weight_decay: float = 1e-4,
+        batch_size: int | None = 32,
+        shuffle: bool = True,
+        epochs: int = 200,
+        target_loss: float | None = None,
+        validation: float | None = None,
+        patience: int | None = 10,
+        search: str | None = None,
+        attempts: int = 10,
+        weights: Any = None,
+        scale: bool = True,
+        random_state: int | None = None,
+    ) -> None:
+        self.hidden = hidden
+        self.activation = activation
+        self.output = output
+        self.loss = loss
+        self.task = task
+        self.optimizer = optimizer
+        self.learning_rate = learning_rate
+        self.momentum = momentum
+        self.adaptive = adaptive
+        self.weight_decay = weight_decay
+        self.batch_size = batch_size
+        self.shuffle = shuffle
+        self.epochs = epochs
+        self.target_loss = target_loss
+        self.validation = validation
+        self.patience = patience
+        self.search = search
+        self.attempts = attempts
+        self.weights = weights
+        self.scale = scale
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        dtype = np.float32 if getattr(X, "dtype", None) == np.float32 else np.float64
+        inputs, y = self._begin(X, y, "standard" if self.scale else None, dtype)
+        try:
+            wanted, groups = self._targets(targets.as_array(len(inputs), y))
+            self._train(Rows(inputs, np.ascontiguousarray(wanted, dtype)), groups)
+        except BaseException:
+            self._forget()
+            raise
+        return self
+
+    def predict(self, X: Any) -> Array:
+        outputs = self._outputs(X)
+        if self.task_ == "regression":
+            outputs = outputs.reshape(len(outputs), *np.shape(self.target_centre_))
+            return np.asarray(outputs * self.target_spread_ + self.target_centre_)
+        if outputs.shape[1] == 1:
+            is_second = outputs[:, 0] > (1 + targets.lowest(self.output_)) / 2
+            return np.asarray(self.classes_[is_second.astype(int)])
+        return np.asarray(self.classes_[outputs.argmax(axis=1)])
+
+    @property
+    def predict_proba(self) -> Callable[[Any], Array]:
+        """`predict_proba(X)` has a column for each of `classes_`. A regressor lacks this method."""
+        if self._is_regressor():
+            raise AttributeError("predict_proba")
+        return self._probabilities
+
+    def activations(self, X: Any) -> list[Array]:
+        """The outputs of each layer for the rows of `X`, the output layer last."""
+        layers, inputs = self._layers(), self._inputs(X)
+        return [*layers.forward(inputs)[1:-1], layers.outputs(inputs)]
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """The share of right classes or, for regression, R²."""
+        predictions, labels = self._answers(X, y)
+        if self.task_ == "regression":
+            return targets.r_squared(predictions, targets.as_numbers(labels))
+        return float(np.mean(predictions == targets.as_labels(labels)))
+
+    def plot(self, X: Any = None, y: Any = None, path: "Destination" = None) -> "Figure":
+        """The loss in each epoch. With `X`, also the boundary or, for regression, the fit."""
+        from mlrules.render.losses import plot_training
+
+        return plot_training(self, X, y, path)
+
+    def _layers(self) -> Layers:
+        sizes = (len(self.weights_[0]) - 1, *(matrix.shape[1] for matrix in self.weights_))
+        layers = Layers(Design(sizes, self.activation_, self.output_, "squared"))
+        layers.assign(self.weights_)
+        return layers
+
+    def _outputs(self, X: Any) -> Array:
+        return self._layers().outputs(self._inputs(X))
+
+    def _probabilities(self, X: Any) -> Array:
+        outputs, low = self._outputs(X), targets.lowest(self.output_)
+        shares = (outputs - low) / (1 - low)
+        shares = np.hstack([1 - shares, shares]) if shares.shape[1] == 1 else shares
+        shares = np.maximum(shares, 1e-300)
+        return np.asarray(shares / shares.sum(axis=1, keepdims=True))
+
+    def _targets(self, y: Array) -> tuple[Array, Array]:
+        """What the output units should give for each row, and the row's class, or 0."""
+        is_numeric = self.task == "regression" or (not self.task and targets.are_quantities(y))
+        self.task_ = "regression" if is_numeric else "classification"
+        self.activation_ = self.activation
+        self.output_ = self.output or ("linear" if is_numeric else "softmax")
+        if self.loss == "cross_entropy" and self.output_ == "linear":
+            raise InputError("a linear output has no cross-entropy", "use loss='squared'")
+        if not is_numeric:
+            self.classes_, indices = classes(len(y), targets.as_labels(y))
+            return targets.class_targets(indices, len(self.classes_), self.output_), indices
+        if self.output_ == "softmax":
+            raise InputError("a softmax cannot predict numbers", "use output='linear'")
+        y = targets.as_numbers(y)
+        plain = np.zeros(y.shape[1:]), np.ones(y.shape[1:])
+        centre, spread = targets.target_scale(y, self.output_) if self.scale else plain
+        self.target_centre_, self.target_spread_ = centre[()], spread[()]
+        return ((y - centre) / spread).reshape(len(y), -1), np.zeros(len(y), np.intp)
+
+    def _train(self, rows: Rows, groups: Array) -> None:
+        ends = rows.inputs.shape[1], rows.targets.shape[1]
+        given = None if self.weights is None else _checked_weights(self.weights, *ends)
+        shapes = [tuple(each.shape[1] for each in given[:-1])] if given else self._shapes()
+        generator, held_out = self._generator(), None
+        share = self.validation
+        if share is None:
+            can_spare = len(groups) >= _ROWS_TO_SPARE and self.target_loss is None
+            share = 0.2 if len(shapes) > 1 else 0.1 if can_spare else 0
+        if share and (mask := targets.held_out(groups, share, generator)).any():
+            rows, held_out = rows.take(np.flatnonzero(~mask)), rows.take(np.flatnonzero(mask))
+        elif self.validation:
+            raise InputError(f"validation={share} holds out none of the {len(groups)} rows")
+        self.hidden_losses_ = []
+        for shape in shapes:
+            descend = self._descent((ends[0], *shape, ends[1]), rows, held_out, generator)
+            descend.is_compared = len(shapes) > 1 or self.search is not None
+            layers = descend.layers
+            if given:
+                layers.assign(given)
+            start = layers.vector.copy() if given else layers.random_vector(generator)
+            best, losses = self._search(descend, start)
+            if all(best.loss < loss for _, loss in self.hidden_losses_):
+                layers.vector[:] = best.vector
+                self.weights_, self.hidden_, self.search_curve_ = layers.matrices(), shape, losses
+                self.loss_curve_, self.validation_curve_ = best.curve, best.validation_curve
+                self.stopped_, self.n_iter_ = best.stopped, len(best.curve)
+            self.hidden_losses_.append((shape, best.loss))
+
+    def _shapes(self) -> list[tuple[int, ...]]:
+        if isinstance(self.hidden, str):
+            return [*_AUTO_HIDDEN]
+        shapes = self.hidden if self.hidden and _are_shapes(self.hidden) else [self.hidden]
+        return [tuple(int(size) for size in np.atleast_1d(shape)) for shape in shapes]
+
+    def _search(self, descend: Descent, start: Array) -> tuple[Outcome, list[float]]:
+        """The best descent, and the loss of each."""
+        search = SEARCHES.get(self.search or "")
+        outcomes = search(descend, start, self.attempts) if search else iter([descend(start)])
+        best, losses = Outcome(start), []
+        for outcome in islice(outcomes, self.attempts):
+            losses.append(outcome.loss)
+            if outcome.stopped == "target_loss":
+                return outcome, losses
+            best = outcome if outcome.loss < best.loss else best
+        return best, losses
+
+    def _descent(
+        self,
+        sizes: tuple[int, ...],
+        rows: Rows,
+        held_out: Rows | None,
+        generator: np.random.Generator,
+    ) -> Descent:
+        count, links = len(rows.inputs), sum(a * b for a, b in pairwise(sizes))
+        if links > MAX_WEIGHTS:
+            raise LimitError(f"layers of {sizes} have over {MAX_WEIGHTS:,} weights")
+        batch_size = int(self.batch_size or count)
+        batches = -(-count // batch_size)
+        # What compiling saves, in steps of a plain loop: a toll for each batch, and its updates.
+        saved = self.epochs * batches * (50 + links / 25)
+        kind = FusedLayers if count > _TOY_ROWS and saved > WORTH_COMPILING else Layers
+        loss = self.loss or ("cross_entropy" if self.output_ == "softmax" else "squared")
+        layers = kind(Design(sizes, self.activation, self.output_, loss), rows.inputs.dtype)
+        rate = self.learning_rate or self._usual_rate(batch_size, batches)
+        return Descent(
+            OPTIMIZERS[self.optimizer](layers, rate, self.momentum, self.weight_decay),
+            rows,
+            held_out,
+            generator,
+            batch_size=batch_size,
+            shuffle=self.shuffle,
+            adaptive=self.adaptive,
+            target_loss=self.target_loss,
+            patience=self.patience,
+            epochs=lambda: self._epochs(self.epochs),
+            check_finite=self._check_finite,
+        )
+
+    def _usual_rate(self, batch_size: int, batches: int) -> float:
+        """Many small batches call for small steps, and so does an output without bounds."""
+        if self.optimizer == "adam":
+            return float(max(0.001, 0.02 / batches**0.5))
+        return (0.01 if self.output_ == "linear" else 0.1) * min(1, batch_size / 32)
+
+    def _is_regressor(self) -> bool:
+        return bool(vars(self).get("task_", self.task) == "regression")
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import RegressorTags
+
+        tags = super().__sklearn_tags__()
+        if self._is_regressor():
+            tags.estimator_type, tags.classifier_tags = "regressor", None
+            tags.regressor_tags, tags.target_tags.multi_output = RegressorTags(), True
+        return tags
+
+
+def _checked_weights(weights: Any, inputs: int, outputs: int) -> list[Array]:
+    hint = "give a matrix for each layer, with a column for each unit: its weights, then its bias"
+    try:
+        matrices = [np.asarray(each, np.float64) for each in weights]
+    except (TypeError, ValueError):
+        matrices = []
+    if not matrices or not all(m.ndim == 2 and m.size and np.isfinite(m).all() for m in matrices):
+        raise InputError("weights must be a list of matrices of finite numbers", hint)
+    sizes = [inputs, *(matrix.shape[1] for matrix in matrices[:-1]), outputs]
+    for index, (below, above) in enumerate(pairwise(sizes)):
+        if (shape := matrices[index].shape) != (wanted := (below + 1, above)):
+            raise InputError(f"weights[{index}] must have the shape {wanted}, not {shape}", hint)
+    return matrices
