@@ -2,7 +2,7 @@
           [ conditions/4,               % +Task, +Frame, +Scope, -Conditions
             with_comparisons/2          % +Task0, -Task
           ]).
-:- use_module(background, [background_call/4, is_table/2]).
+:- use_module(background, [background_call/4, background_test/4, is_plain/2, is_table/2]).
 :- use_module(bitsets, [bitset/2]).
 :- use_module(deadlines, [is_over/1]).
 :- use_module(frames,
@@ -120,16 +120,8 @@ present(Present, Number, Rows0, Rows) :-
     Rows is Rows0 /\ Own.
 
 met(literal(Mode, Inputs), Columns, On) -->
-    { On = on(Task, Frame, _, _),
-      bound(Frame, literal(Mode, Inputs), Goal, _, _),
-      background_call(Task.background, Goal, [], Call),
-      (   is_table(Task.background, Goal)
-      ->  rows_where(Frame, Columns, Call, Rows)
-      ;   by_values(Frame, Columns, Values, Groups),
-          groups_where(Groups, Values, Call, Rows)
-      )
-    },
-    either_way(Rows, Goal, \+ Goal, On).
+    { arg(2, On, Frame), bound(Frame, literal(Mode, Inputs), Goal, _, _) },
+    called(Goal, Columns, On).
 met(fixed(Literal), Columns, On) -->
     { On = on(Task, Frame, _, _),
       bound(Frame, Literal, Goal, _, Outputs),
@@ -162,7 +154,10 @@ met(exists, _, on(Task, Frame, Needs, Rows)) -->
       include(occurs_in(Goal0), Inputs, Used),
       rows_where(Frame, Used, true, Asked)
     },
-    either_way(Rows, Goal, \+ Goal, on(Task, Frame, Before, Asked)).
+    (   { is_plain(Task.background, Goal) }
+    ->  either_way(Rows, Goal, \+ Goal, on(Task, Frame, Before, Asked))
+    ;   called(Goal, Used, on(Task, Frame, Before, Asked))
+    ).
 met(constants, [Column], On) -->
     { arg(2, On, Frame),
       by_values(Frame, [Column], _, Groups),
@@ -179,6 +174,28 @@ met(thresholds, [Column], On) -->
     },
     ( { maplist(is_numeric, Groups) } -> thresholds(Groups, Stride, 0, X, On) ; [] ).
 
+called(Goal, Columns, On0) -->
+    { On0 = on(Task, Frame, _, _),
+      (   is_plain(Task.background, Goal)
+      ->  background_call(Task.background, Goal, [], Call),
+          rows_where(Frame, Columns, Call, Rows),
+          On = On0
+      ;   by_values(Frame, Columns, Values, Groups),
+          decided(Goal, Values, Groups, Rows, On0, On)
+      )
+    },
+    either_way(Rows, Goal, \+ Goal, On).
+
+%   Goal holds of Rows. On keeps only the rows where it is true or false, as its negation needs.
+
+decided(Goal, Values, Groups, Rows, on(Task, Frame, Needs, _), on(Task, Frame, Needs, Decided)) :-
+    background_test(Task.background, Goal, Truth, Call),
+    findall(Truth-Places, ( member(Values-Places, Groups), Call ), Answers),
+    findall(Places, member(true-Places, Answers), True),
+    joint_set(True, Rows),
+    pairs_values(Answers, Either),
+    joint_set(Either, Decided).
+
 stride(Frame, Values, Stride) :-
     length(Values, Count),
     ( Frame.base =:= 0 -> most_thresholds(root, Most) ; most_thresholds(child, Most) ),
@@ -186,12 +203,10 @@ stride(Frame, Values, Stride) :-
 
 %   A comparison such as at_most(+X, #Limit) is asked for its constants, and then tested with each.
 
-fixed(Template, Groups, On, Constants) -->
+fixed(Template, Groups, On0, Constants) -->
     { Template = Values-_-_,
       copy_term(Template, Values-Constants-Goal),
-      arg(1, On, Task),
-      background_call(Task.background, Goal, [], Call),
-      groups_where(Groups, Values, Call, Rows)
+      decided(Goal, Values, Groups, Rows, On0, On)
     },
     ( { popcount(Rows) > 1 } -> either_way(Rows, Goal, \+ Goal, On) ; [] ).
 
@@ -229,10 +244,6 @@ by_values(Frame, Columns, Values, Groups) :-
     findall(Values-Place, Code, Pairs),
     keysort(Pairs, Sorted),
     group_pairs_by_key(Sorted, Groups).
-
-groups_where(Groups, Values, Call, Rows) :-
-    findall(Places, ( member(Values-Places, Groups), Call ), Lists),
-    joint_set(Lists, Rows).
 
 joint_set(Lists, Rows) :-
     append(Lists, Unsorted),

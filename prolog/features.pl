@@ -4,6 +4,7 @@
             distinct_features/2,        % +Features0, -Features
             chosen/4                    % +Literals, +Bits, -Goals, ?Rest
           ]).
+:- use_module(background, [is_doubtful/2]).
 :- use_module(bitsets, [folded/4]).
 :- use_module(conditions, [conditions/4]).
 :- use_module(frames, [rows_where/4]).
@@ -120,7 +121,8 @@ feature(Task, Root, Literals, Shared, part(_, Examples, _, Bits, Reversed), [Fea
     chosen(Literals, Own, Goals, Conditions),
     length(Goals, Size),
     Feature = feature(Examples, Needs, Size, Goals),
-    (   Task.negation == true
+    (   Task.negation == true,
+        \+ has_doubts(Task.background, Goals)
     ->  include(needs_only(Needs), Root.columns, Columns),
         ( Needs =:= 0 -> Asked is 1<<Root.width - 1 ; rows_where(Root, Columns, true, Asked) ),
         Others is Asked /\ \Examples,
@@ -128,6 +130,13 @@ feature(Task, Root, Literals, Shared, part(_, Examples, _, Bits, Reversed), [Fea
         More = [feature(Others, Needs, Longer, [none(Goals)])|Rest]
     ;   More = Rest
     ).
+
+%   Where a call was undecided, the examples without a row need not be those of the negation.
+
+has_doubts(Background, Goals) :-
+    member(Literal, Goals),
+    ( Literal = (\+ Goal) -> true ; Goal = Literal ),
+    is_doubtful(Background, Goal).
 
 needs_only(Bits, column(_, _, _, Needs, _)) :-
     Needs /\ \Bits =:= 0.

@@ -9,7 +9,7 @@
             needs/3,                    % +Column, +Needs0, -Needs
             same_type/2                 % +Type, +Other
           ]).
-:- use_module(background, [background_call/4]).
+:- use_module(background, [background_rows/4]).
 :- use_module(bitsets, [bitset/2]).
 :- use_module(deadlines, [is_over/1]).
 :- use_module(library(apply), [foldl/4, foldl/5, include/3, maplist/2, maplist/3, maplist/4]).
@@ -24,6 +24,7 @@
 A frame is a table with a column for each variable. The root has a row for each example. A child
 joins one literal that can have several solutions, and has a row for each. Every frame also takes in
 all determinate literals, which have one solution at most, as columns that may hold '$none'.
+An empty cell is '$none' too, in any column.
 
 Row J of example E has the place J*Width+E, so a set of rows folds into the set of their examples.
 A frame is a dict of:
@@ -196,7 +197,7 @@ tried(Task, Literal, Frame0, Frame) :-
 solving(Task, Frame, Literal, Goal, Inputs, Outputs, Row, Values, (Code, Call)) :-
     bound(Frame, Literal, Goal, Inputs, Outputs),
     pairs_keys_values(Outputs, Values, _),
-    background_call(Task.background, Goal, Values, Call),
+    background_rows(Task.background, Goal, Values, Call),
     each_row(Frame, Inputs, Row, _, Code).
 
 once_for(Row, Seen) :-

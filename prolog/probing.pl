@@ -2,12 +2,14 @@
           [ enumerated/3,               % +Theory, +Goal, -Rows
             probed_modes/5              % +Theory, +Predicate, -Modes, +Types0, -Types
           ]).
+:- use_module(background, [bounded_call/3, ready_for_unknowns/1]).
 :- use_module(column_types, [table_columns/3, values_type/3]).
 :- use_module(store, [defined/3]).
-:- use_module(translate, [query_code/4]).
+:- use_module(translate, [query_code/5]).
 :- use_module(library(apply), [foldl/5, maplist/2, maplist/3]).
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
 :- use_module(library(solution_sequences), [limit/2]).
+:- use_module(library(terms), [term_size/2]).
 
 /** <module> The modes of a predicate that rules define, found by calling it
 
@@ -17,6 +19,7 @@ first argument, then in its first two, and so on, until it has solutions that bi
 
 tries(24).                                  % for each choice of types
 most_choices(50).
+most_cells(200000).                         % of memory, in all the solutions of a call
 
 %!  enumerated(+Theory, +Goal, -Rows) is semidet.
 
@@ -25,12 +28,19 @@ enumerated(Theory, Goal, Rows) :-
     solutions(Theory, Goal, 5000, 300000, Rows).
 
 solutions(Theory, Goal, Most, Inferences, Rows) :-
-    query_code(Theory, 0, Goal, Code),
-    Ground = ( limit(Most, Code), ( ground(Goal) -> true ; throw(unbound) ) ),
-    catch(call_with_inference_limit(findall(Goal, Ground, Rows), Inferences, Outcome),
-          Ball,
-          ( subsumes_term(error(cancelled, _), Ball), throw(Ball) )),
-    Outcome \== inference_limit_exceeded.
+    ready_for_unknowns(Theory),
+    query_code(Theory, 0, Goal, Goal, Code),
+    Used = cells(0),
+    bounded_call(findall(Goal, ( limit(Most, Code), as_row(Goal, Used) ), Rows), Inferences, true).
+
+%   Solutions that grow without end, such as all the lists of birds, cost few inferences each.
+
+as_row(Goal, Used) :-
+    term_size(Goal, Size),
+    arg(1, Used, Before),
+    After is Before+Size,
+    most_cells(Most),
+    ( After =< Most, ground(Goal) -> nb_setarg(1, Used, After) ; throw(no_table) ).
 
 %!  probed_modes(+Theory, +Predicate, -Modes, +Types0, -Types) is det.
 %

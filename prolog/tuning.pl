@@ -1,8 +1,9 @@
 :- module(tuning,
           [ tuned/6                     % +Task, +Positives, +Negatives, +Rough, -Clauses, -Errors
           ]).
-:- use_module(background, [background_call/4]).
+:- use_module(background, [background_rows/4, background_test/4, is_plain/2]).
 :- use_module(goals, [conjunction/2]).
+:- use_module(store, [may_lack_cells/1]).
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [append/3, member/2, nth1/4, reverse/2]).
@@ -134,16 +135,46 @@ body_code(Background, Goals, Code) :-
     maplist(goal_code(Background), Goals, Codes),
     conjunction(Codes, Code).
 
+%   No goal holds of the '$none' that an earlier one gave for an empty cell.
+
 goal_code(Background, Goal, Code) :-
+    literal_code(Background, Goal, Own),
+    (   arg(1, Background, Theory),
+        may_lack_cells(Theory)
+    ->  term_variables(Goal, Variables),
+        Code = (\+ ( member(Value, Variables), Value == '$none' ), Own)
+    ;   Code = Own
+    ).
+
+literal_code(Background, Goal, Code) :-
     (   Goal = (\+ Inner)
-    ->  clause_code(Background, _-Inner, _-Negated),
-        Code = (\+ Negated)
-    ;   functor(Goal, Name, 2),
-        memberchk(Name, [<, >=, =<])
+    ->  (   is_decided(Background, Inner)
+        ->  clause_code(Background, _-Inner, _-Negated),
+            Code = (\+ Negated)
+        ;   background_test(Background, Inner, Truth, Test),
+            Code = (Test, Truth == false)
+        )
+    ;   is_order(Goal)
     ->  Goal =.. [_, X, Y],
         Code = (number(X), number(Y), Goal)
-    ;   ( Goal == true ; Goal = (_ = _) ; Goal = (_ \= _) )
+    ;   is_test(Goal)
     ->  Code = Goal
     ;   term_variables(Goal, Outputs),
-        background_call(Background, Goal, Outputs, Code)
+        background_rows(Background, Goal, Outputs, Code)
     ).
+
+is_decided(Background, Body) :-
+    comma_list(Body, Goals),
+    forall(member(Goal, Goals),
+           (   Goal = (\+ Inner)
+           ->  is_decided(Background, Inner)
+           ;   ( is_order(Goal) ; is_test(Goal) ; is_plain(Background, Goal) )
+           )).
+
+is_order(Goal) :-
+    functor(Goal, Name, 2),
+    memberchk(Name, [<, >=, =<]).
+
+is_test(true).
+is_test(_ = _).
+is_test(_ \= _).

@@ -28,6 +28,8 @@ _NO_PATTERN = (
 def report_text(report: Any) -> str:
     right, wrong = report.true_positives, report.false_positives
     positives, negatives = right + report.false_negatives, wrong + report.true_negatives
+    positives += report.undecided_positives
+    negatives += report.undecided_negatives
     found = f"{report.target}: {_count(report.rules, 'rule')} of {_count(report.size, 'literal')}"
     if not report.rules:
         line = f"{report.target}: no theory was found."
@@ -64,9 +66,13 @@ def _remark(finding: Value, names: list[str]) -> str:
             return f"{_name(caller)} calls {called}"
         case Term("empty", (predicate,)):
             return f"{_name(predicate)} has no facts{_nearest(predicate, names)}"
+        case Term("trouble", (predicate, Term("empty", (column,)), calls)):
+            return f"{_name(predicate)} met an empty cell of {column} in {_count(calls, 'call')}."
+        case Term("unknown", (count,)):
+            return f"Empty cells leave the answer unknown for {_count(count, 'example')}."
         case Term("trouble", (predicate, what, calls)):
             verb = "ran for too long" if what == "loops" else "raised an error"
-            return f"{_name(predicate)} {verb} in {_count(calls, 'call')}, taken as false."
+            return f"{_name(predicate)} {verb} in {_count(calls, 'call')}, left undecided."
         case Term("faults", (count,)):
             return f"The rules raise an error or run too long on {_count(count, 'example')}."
         case Term("contradictory", (count, goal)):

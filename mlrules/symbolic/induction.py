@@ -30,6 +30,7 @@ class InductionReport:
     `kind` is "examples", "guesses" (positives only) or "classes", where an example is a true
     positive if it gets its class. `size` counts literals, with heads. `unchecked` examples were
     left for want of time, and are in no other count. `remarks` are troubles and reasons, in words.
+    Nor is an undecided example, on which the rules need an empty cell, raise an error or loop.
     """
 
     target: str
@@ -42,11 +43,14 @@ class InductionReport:
     true_negatives: int
     unchecked: int
     remarks: list[str]
+    undecided_positives: int = 0
+    undecided_negatives: int = 0
 
     @property
     def is_exact(self) -> bool:
+        undecided = self.undecided_positives + self.undecided_negatives
         return self.rules > 0 and not (
-            self.false_negatives or self.false_positives or self.unchecked
+            self.false_negatives or self.false_positives or self.unchecked or undecided
         )
 
     def __str__(self) -> str:
@@ -116,7 +120,10 @@ class Induction(Learner):
         empty = [] if rules else [Declaration("operational", Term("/", *target))]
         self.theory_ = background + Theory([*first, *rules, *empty])
         self.modes_ = Theory(Declaration("mode", _written(mode)) for mode in modes)
-        right, missed, wrong, spared, faults = counts.args
+        right, missed, wrong, spared, undecided = counts.args
+        positives, negatives, unknown = undecided.args if undecided else (0, 0, 0)
+        faults = positives + negatives - unknown
+        findings += [Term("unknown", unknown)] * bool(unknown)
         findings += [Term("faults", faults)] * bool(faults) + ["set_aside"] * set_aside
         size = sum(1 + len(conjuncts(rule.body)) - (rule.body == "true") for rule in rules)
         self.report_ = InductionReport(
@@ -125,16 +132,21 @@ class Induction(Learner):
             len(rules),
             size,
             true_positives=right,
-            false_negatives=missed,
+            false_negatives=missed - positives,
             false_positives=wrong,
-            true_negatives=spared,
+            true_negatives=spared - negatives,
+            undecided_positives=positives,
+            undecided_negatives=negatives,
             unchecked=len(examples) - (right + missed + wrong + spared),
             remarks=remarks(findings, known, bool(rules)),
         )
         return self
 
     def predict(self, X: Any) -> list[Any]:
-        """For each goal, whether the rules prove it; or its class, if it lacks that argument."""
+        """For each goal, whether the rules prove it; or its class, if it lacks that argument.
+
+        It is None where the rules need an empty cell, raise an error or run for too long.
+        """
         theory, examples = examples_from(self.theory_, X)
         name, arity = _predicate(self.report_.target)
         questions = {(name, arity): "holds"}
