@@ -83,3 +83,10 @@ def test_endless_solutions_do_not_use_up_the_time():
     learner, _ = fitted(theory, [i < 10 for i in range(20)])
     assert learner.report_.is_exact
     assert monotonic() - start < 8
+
+
+def test_a_column_without_a_value_does_not_prove_a_negation():
+    text = "@input size: number. " + "".join(f"item(a{i}). " for i in range(30))
+    text += "".join(f"size(a{i}, {i}). " for i in range(10, 30))
+    learner, _ = fitted(ml.parse(text), [i < 10 for i in range(30)])
+    assert learner.report_.rules == 0
