@@ -20,12 +20,15 @@ EXCUSED = {
     "check_estimators_empty_data_messages": "the message has other words",
     "check_supervised_y_2d": "a column of labels is taken without scikit-learn's warning",
 }
+EXCUSED_FOR_MLP = {"check_classifiers_regression_target": "a continuous y chooses regression"}
 
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("kind", NETWORKS)
 def test_scikit_learn_checks(kind):
-    results = check_estimator(kind(), expected_failed_checks=EXCUSED, on_fail=None, on_skip=None)
+    excused = EXCUSED | (EXCUSED_FOR_MLP if kind is ml.MLP else {})
+    network = kind(epochs=5) if kind is ml.Boltzmann else kind()
+    results = check_estimator(network, expected_failed_checks=excused, on_fail=None, on_skip=None)
     assert len(results) > 30
     assert {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"} == {}
 

@@ -31,6 +31,12 @@ class Encoding:
     centre: Floats
     spread: Floats
 
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Encoding):
+            return NotImplemented
+        ours, theirs = (np.stack([each.fill, each.centre, each.spread]) for each in (self, other))
+        return self.columns == other.columns and np.array_equal(ours, theirs)
+
     @classmethod
     def learn(cls, data: "Columns | NDArray[Any]", scaling: Scaling) -> tuple[Self, NDArray[Any]]:
         """The encoding, and the values that it was learned from."""

@@ -16,6 +16,7 @@ _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNOREC
 _VALUE = re.compile(
     rf"""\s*((?:\d+\s+)?(?:{_QUOTED})|(?!\s*['"])[^,\t%]*)(?:\s*(,)|\s*(?:%.*|$)|( *\t))"""
 )
+_SPECIAL = re.compile(r"""['"%\t{]""")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 Attributes = list[tuple[str, Need]]
@@ -64,6 +65,8 @@ def _attribute(text: str, place: str) -> tuple[str, Need]:
 
 
 def _arff_cells(text: str, attributes: Attributes, place: str) -> list[str]:
+    if not _SPECIAL.search(text):
+        return ["" if cell == "?" else cell for cell in map(str.strip, text.split(","))]
     if not text.startswith("{"):
         return [_unquoted(token) for token in _tokens(text, place)]
     cells = [need.keywords[0] if need.keywords else "0" for _, need in attributes]

@@ -62,11 +62,12 @@ class Reading:
         if self.column.values is not None:
             listed = ", ".join(map(literal, self.column.values))
             return f"(SELECT unnest([{listed}]::VARCHAR[]) AS {cell})"
+        alone = f"(SELECT {cell} FROM {relation})"  # planning each step is slow with many columns
         if self.column.type != "VARCHAR" or self.stage.size < 10_000:
-            return relation
+            return alone
         query = f"SELECT count(DISTINCT {cell}) FROM (SELECT {cell} FROM {relation} LIMIT 2000)"
         (distinct,) = one_row(self.stage.request.database, query)
-        return relation if distinct > 1900 else f"(SELECT DISTINCT {cell} FROM {relation})"
+        return alone if distinct > 1900 else f"(SELECT DISTINCT {cell} FROM {relation})"
 
     def ambiguity(self, is_open: str, question: str, hint: str) -> InputError:
         """The error for the first cell where `is_open`."""
