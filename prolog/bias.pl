@@ -2,7 +2,7 @@
           [ bias/5,                     % +Theory, +Settings, +Examples, +Deadline, -Bias
             type_values/4               % +Theory, +Bias, +Type, -Values
           ]).
-:- use_module(dependencies, [reachable/3]).
+:- use_module(dependencies, [calls/3, reachable/3]).
 :- use_module(deadlines, [is_over/1]).
 :- use_module(goals, [goal_kind/3]).
 :- use_module(store, [defined/3, most_general/2, partial_fact/3]).
@@ -48,7 +48,8 @@ bias(Theory, Settings, Examples, Deadline, Bias) :-
     maplist(attached(Types, [Head|Given]), Given, Attached),
     append(Attached, Inferred, Modes),
     ( Open == [] -> IsInferred = false ; IsInferred = true ),
-    ordered(Settings.thresholds, IsInferred, Types, [Head|Modes], Ordered),
+    ( Heads == [] -> IsAnyInferred = true ; IsAnyInferred = IsInferred ),
+    ordered(Settings.thresholds, IsAnyInferred, Types, [Head|Modes], Ordered),
     Bias = bias{head:Head, modes:Modes, ordered:Ordered, types:Types, is_inferred:IsInferred,
                 undefined:Undefined}.
 
@@ -106,7 +107,10 @@ is_barred(Theory, Target, Name/Arity) :-
     functor(Goal, Name, Arity),
     defined(Theory, Goal, rules),
     reachable(Theory, Goal, Reached),
-    memberchk(Target, Reached).
+    member(Caller, Reached),
+    calls(Theory, Caller, Called),
+    callable(Called),
+    indicator(Called, Target).
 
 is_undefined(Theory, Name/Arity) :-
     functor(Goal, Name, Arity),

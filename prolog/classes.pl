@@ -1,8 +1,9 @@
 :- module(classes,
           [ has_classes/3,              % +Settings, +Bias, +Positives
+            class_sizes/2,              % +Examples, -Sizes
             class_rules/4               % +Task, :Search, +Examples, -Clauses
           ]).
-:- use_module(deadlines, [deadline/2]).
+:- use_module(deadlines, [deadline/2, pass_on/2, time_left/2]).
 :- use_module(store, [most_general/2]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [append/2, append/3]).
@@ -40,6 +41,17 @@ labelled(Example, Class-Subject) :-
     once(append(Front, [Class], Parts)),
     Subject =.. Front.
 
+%!  class_sizes(+Examples, -Sizes) is det.
+%
+%   Sizes say how many Examples each class has, the commonest first.
+
+class_sizes(Examples, Sizes) :-
+    maplist(labelled, Examples, Pairs),
+    keysort(Pairs, ByClass),
+    group_pairs_by_key(ByClass, Groups),
+    maplist(frequency, Groups, Counts),
+    sort(0, @>=, Counts, Sizes).
+
 %!  class_rules(+Task, :Search, +Examples, -Clauses) is det.
 %
 %   Search is called with a task, positives and negatives, all without the class, for Clauses.
@@ -67,10 +79,10 @@ in_turn([Class-Positives|Others], Task, Search, Clauses) :-
     pairs_values(Others, Lists),
     append(Lists, Negatives),
     length(Others, Searches),
-    get_time(Now),
-    arg(1, Task.deadline, Time),
-    deadline((Time-Now)/Searches, Deadline),
+    time_left(Task.deadline, Seconds),
+    deadline(Seconds/Searches, Deadline),
     call(Search, Task.put(deadline, Deadline), Positives, Negatives, Rules),
+    pass_on(Deadline, Task.deadline),
     maplist(with_class(Class), Rules, Own),
     append(Own, Later, Clauses),
     in_turn(Others, Task, Search, Later).

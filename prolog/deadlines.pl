@@ -1,7 +1,9 @@
 :- module(deadlines,
           [ deadline/2,                 % +Seconds, -Deadline
             is_over/1,                  % +Deadline
-            was_missed/1                % +Deadline
+            was_missed/1,               % +Deadline
+            pass_on/2,                  % +Share, +Deadline
+            time_left/2                 % +Deadline, -Seconds
           ]).
 :- set_prolog_flag(optimise, true).
 
@@ -34,3 +36,16 @@ is_over(Deadline) :-
     nb_setarg(3, Deadline, true).
 
 was_missed(deadline(_, _, true)).
+
+%!  pass_on(+Share, +Deadline) is det.
+%
+%   Deadline counts as missed if Share, the deadline of a part of its work, was.
+
+pass_on(Share, Deadline) :-
+    ( was_missed(Share) -> nb_setarg(3, Deadline, true) ; true ).
+
+%!  time_left(+Deadline, -Seconds) is det.
+
+time_left(deadline(Time, _, _), Seconds) :-
+    get_time(Now),
+    Seconds is max(0, Time-Now).

@@ -5,6 +5,7 @@
 :- use_module(dependencies, [calls/3, reachable/3]).
 :- use_module(frames, [same_type/2]).
 :- use_module(goals, [conjuncts/2, goal_kind/3]).
+:- use_module(limits, [was_reached/2]).
 :- use_module(store, [defined/3, most_general/2]).
 :- use_module(library(apply), [partition/4]).
 :- use_module(library(lists), [append/3, member/2]).
@@ -32,10 +33,12 @@ finding(Job, Clauses, longest(Longest)) :-
         conjuncts(Body, Goals),
         length(Goals, Longest)
     ).
+finding(Job, _, limit(Name)) :-
+    was_reached(Job.task, Name).
 finding(Job, _, no_negatives) :-
     Job.kind-Job.negatives == guesses-[].
 finding(Job, _, no_background) :-
-    Job.bias.modes == [].
+    Job.bias.modes-Job.bias.ordered == []-[].
 finding(Job, _, contradictory(Count, First)) :-
     sort(Job.positives, Positives),
     sort(Job.negatives, Negatives),

@@ -3,7 +3,7 @@
           ]).
 :- use_module(background, [troubles/2]).
 :- use_module(bias, [bias/5]).
-:- use_module(deadlines, [deadline/2, is_over/1, was_missed/1]).
+:- use_module(deadlines, [deadline/2, is_over/1, pass_on/2, time_left/2]).
 :- use_module(frames, [same_type/2]).
 :- use_module(goals, [conjunction/2, conjuncts/2]).
 :- use_module(host, [call_host/2]).
@@ -16,7 +16,7 @@
 :- use_module(verification, [examples/3, mistakes/5, with_rules/3]).
 :- use_module(library(apply), [exclude/3, foldl/4, foldl/5, maplist/3]).
 :- use_module(library(lists), [append/2, append/3, member/2]).
-:- autoload(classes, [class_rules/4, has_classes/3]).
+:- autoload(classes, [class_rules/4, class_sizes/2, has_classes/3]).
 :- autoload(diagnosis, [findings/3]).
 :- autoload(recursion, [recursive_rules/5]).
 
@@ -86,9 +86,10 @@ posed(Job0, Deadline, Job) :-
     ( Settings.negation == auto -> Negation = Bias.is_inferred ; Negation = Settings.negation ),
     ( Kind == guesses -> Trusting = false ; Trusting = true ),
     trie_new(Troubles),
+    trie_new(Limits),
     Task = task{background:background(Theory, Troubles), head:Bias.head, modes:Bias.modes,
                 single:Settings.single, deadline:Deadline, negation:Negation, ordered:Bias.ordered,
-                error:1, longest:Settings.longest, trusting:Trusting},
+                error:1, longest:Settings.longest, trusting:Trusting, limits:Limits},
     Job = Job0.put(_{bias:Bias, task:Task, kind:Kind, negatives:Negatives}).
 
                  /*******************************
@@ -103,7 +104,11 @@ learned(classes, Job, Best) :-
     length(Marks, Arity),
     declare(Job.theory, first(Name/Arity)),
     in_context(Job, class_rules(Job.task, induction:one_class, Job.positives, Clauses)),
-    checked(Job, Clauses, Best, _).
+    checked(Job, Clauses, Found, _),
+    (   is_no_better_than_default(Job, Found)
+    ->  checked(Job, [], Best, _)
+    ;   Best = Found
+    ).
 learned(_, Job, Best) :-
     length(Job.positives, P),
     length(Job.negatives, N),
@@ -115,6 +120,14 @@ learned(_, Job, Best) :-
         most_rounds(Rounds),
         rounds(Rounds, Job, Window, Nothing, Best)
     ).
+
+is_no_better_than_default(Job, checked(_, [_|_], Counts)) :-
+    arg(1, Counts, Right),
+    arg(2, Counts, Missed),
+    class_sizes(Job.positives, [Commonest|_]),
+    length(Job.positives, All),
+    Missed > 0,
+    Right*All =< Commonest*(Right+Missed).
 
 first_window(Positives, Negatives, Good-Bad) :-
     window(P, N),
@@ -138,7 +151,7 @@ rounds(Left, Job, Good-Bad, Best0, Best) :-
     in_context(Job, searched(Job.settings.recursion, Task, Good, Bad, Clauses, Outcome)),
     (   Clauses == []
     ->  Best = Best0
-    ;   checked(Job, Clauses, New, Missed-Wrong),
+    ;   leanest(Job, Clauses, New, Missed-Wrong),
         ( is_better(New, Best0) -> Best1 = New ; Best1 = Best0 ),
         (   Outcome == exact,
             Left > 1,
@@ -154,6 +167,24 @@ rounds(Left, Job, Good-Bad, Best0, Best) :-
         ;   Best = Best1
         )
     ).
+
+%   The search for recursion gives a recursive clause even where the others do without it.
+
+leanest(Job, Clauses, Checked, Mistakes) :-
+    checked(Job, Clauses, Whole, Its),
+    exclude(is_recursive, Clauses, Bases),
+    (   Bases \== Clauses,
+        checked(Job, Bases, Part, Own),
+        is_better(Part, Whole)
+    ->  Checked-Mistakes = Part-Own
+    ;   Checked-Mistakes = Whole-Its
+    ).
+
+is_recursive(Head-Body) :-
+    functor(Head, Name, Arity),
+    conjuncts(Body, Goals),
+    member(Goal, Goals),
+    functor(Goal, Name, Arity).
 
 widened(Mistakes, Window, Wider) :-
     most_added(Most),
@@ -214,16 +245,29 @@ searched(auto, Task, Good, Bad, Clauses, Outcome) :-
             recursive(Task, Seconds, Good, Bad, Longest, Clauses)
         ->  Outcome = exact
         ;   Clauses-Outcome = Plain-Found,
-            ( was_missed(Early.deadline) -> nb_setarg(3, Task.deadline, true) ; true )
+            pass_on(Early.deadline, Task.deadline)
         )
     ).
 
 %   A clause without variables would only repeat an example.
 
 plain_rules(Task, Good, Bad, Clauses, Outcome) :-
-    search_rules(Task, Good, Bad, Found, Outcome0),
+    found_rules(Task, Good, Bad, Found, Outcome0),
     exclude(is_memorized, Found, Clauses),
     ( Clauses == Found -> Outcome = Outcome0 ; Outcome = noisy ).
+
+%   A few positives cannot pay for a rule. One that covers them all and no guess is kept even so.
+
+found_rules(Task, Good, Bad, Clauses, Outcome) :-
+    search_rules(Task, Good, Bad, Found, Outcome0),
+    (   Found-Task.trusting == []-false,
+        Good = [_, _|_],
+        \+ is_over(Task.deadline),
+        search_rules(Task.put(trusting, true), Good, Bad, Exact, Outcome1),
+        Exact-Outcome1 = [_]-exact
+    ->  Clauses-Outcome = Exact-exact
+    ;   Clauses-Outcome = Found-Outcome0
+    ).
 
 is_memorized(Head-_) :-
     ground(Head).
@@ -267,9 +311,7 @@ within(Seconds, Task, Hurried) :-
     Hurried = Task.put(deadline, Deadline).
 
 seconds_left(Task, Seconds) :-
-    get_time(Now),
-    arg(1, Task.deadline, Time),
-    Seconds is max(0, Time-Now).
+    time_left(Task.deadline, Seconds).
 
                  /*******************************
                  *          THE RESULT          *
@@ -286,13 +328,13 @@ result(Job, checked(_, Clauses, Counts), Stage, Result) :-
     ->  Others = []
     ;   in_context(Job, findings(Job, Clauses, Others))
     ),
-    ( is_doubtful(Kind, Clauses, Counts) -> Doubts = [doubtful] ; Doubts = [] ),
+    ( is_doubtful(Kind, Job, Clauses, Counts) -> Doubts = [doubtful] ; Doubts = [] ),
     append([Known, Others, Doubts], Findings),
     Result = result(Kind, Rules, Support, [Bias.head|Bias.modes], Counts, Findings).
 
 %   Among the many rules that were tried, some fit by chance: about three bits for each literal.
 
-is_doubtful(examples, Clauses, counts(Right, Missed, Wrong, Spared, _)) :-
+is_doubtful(examples, _, Clauses, counts(Right, Missed, Wrong, Spared, _)) :-
     Clauses \== [],
     Missed+Wrong > 0,
     label_bits(Right+Missed, Wrong+Spared, All),
@@ -300,6 +342,23 @@ is_doubtful(examples, Clauses, counts(Right, Missed, Wrong, Spared, _)) :-
     label_bits(Missed, Spared, Out),
     size(Clauses, Size),
     All-In-Out < 3*Size.
+is_doubtful(classes, Job, Clauses, Counts) :-
+    Clauses \== [],
+    arg(1, Counts, Right),
+    arg(2, Counts, Missed),
+    Missed > 0,
+    class_sizes(Job.positives, Sizes),
+    foldl(one_more_class, Sizes, 0-0, Count-All),
+    length(Sizes, Classes),
+    label_bits(Right, Missed, Which),
+    Corrections is Missed*log(max(1, Classes-1))/log(2),
+    size(Clauses, Size),
+    All*(Right+Missed)/Count - Which - Corrections < 3*Size.
+
+one_more_class(Size, Count0-Bits0, Count-Bits) :-
+    label_bits(Size, Count0, Own),
+    Count is Count0+Size,
+    Bits is Bits0+Own.
 
 label_bits(P, N, Bits) :-
     ( P*N =:= 0 -> Bits = 0 ; Bits is (P*log((P+N)/P) + N*log((P+N)/N))/log(2) ).

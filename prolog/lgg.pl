@@ -1,7 +1,7 @@
 :- module(lgg,
           [ clause_lgg/3,               % +Clause1, +Clause2, -General
             theta_subsumes/2,           % +General, +Specific
-            most_general/3              % +Clause, +Negatives, -Clauses
+            general_boundary/3          % +Clause, +Negatives, -Clauses
           ]).
 :- use_module(library(apply), [exclude/3, foldl/4, include/3, maplist/3]).
 :- use_module(library(lists), [append/3, member/2, nth1/3, reverse/2, select/3]).
@@ -75,7 +75,7 @@ narrowed(Literal-Images0, Count-(Literal-Images)) :-
     length(Images, Count),
     Count > 0.
 
-%!  most_general(+Clause, +Negatives, -Clauses) is det.
+%!  general_boundary(+Clause, +Negatives, -Clauses) is det.
 %
 %   Clauses are the most general that subsume none of Negatives, among those that come of dropping
 %   literals of Clause and turning its subterms into variables. For a term those are all of its
@@ -84,7 +84,7 @@ narrowed(Literal-Images0, Count-(Literal-Images)) :-
 %   Clause is taken apart into features: a symbol at a place, or two places that are equal. Each is
 %   a pattern, and a set of them stands for the unification of its patterns.
 
-most_general(Head-Body, Negatives, Clauses) :-
+general_boundary(Head-Body, Negatives, Clauses) :-
     Whole =.. [clause, Head|Body],
     findall(Pattern, feature(Whole, Pattern), Patterns),
     findall(N, nth1(N, Patterns, _), All),

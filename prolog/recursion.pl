@@ -1,6 +1,7 @@
 :- module(recursion,
           [ recursive_rules/5           % +Task, +Positives, +Negatives, +Longest, -Clauses
           ]).
+:- use_module(limits, [note_limit/2]).
 :- use_module(recursion_bodies,
               [all_hold/2, apart/3, new_world/3, numbered/3, occurs_in/2, plain_goal/3]).
 :- use_module(recursion_graphs, [call_graph/5, is_acyclic/1]).
@@ -39,7 +40,9 @@ recursive_rules(Task, Positives, Negatives, Longest, Clauses) :-
     most_literals(Literals),
     ( Longest == inf -> Most = Literals ; Most is min(Longest, Literals) ),
     Most >= 5,
-    catch(search(Task, Positives, Negatives, Most, Clauses), recursion_spent, fail).
+    catch(search(Task, Positives, Negatives, Most, Clauses),
+          recursion_spent,
+          ( note_limit(Task, recursion), fail )).
 
 search(Task, Positives, Negatives, Most, Clauses) :-
     most_inferences(Effort),

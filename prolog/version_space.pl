@@ -1,7 +1,7 @@
 :- module(version_space,
           [ consider/5                  % +Bias, +Examples, +Question, +Theory, -Answer
           ]).
-:- use_module(lgg, [clause_lgg/3, most_general/3, theta_subsumes/2]).
+:- use_module(lgg, [clause_lgg/3, general_boundary/3, theta_subsumes/2]).
 :- use_module(names, [variable_names/4]).
 :- use_module(taxonomies,
               [ count_covering/4, extremes/3, general_boundary/4, taxonomy/3, value_in/2,
@@ -131,7 +131,7 @@ general(space(attributes(_, _, Taxonomies), Specific, Negatives), General) :-
 general(space(clauses(Name/Arity, Facts), [Specific], Negatives), General) :-
     (   Specific = Head-Body
     ->  exclude(among(Facts), Body, Conditions),
-        most_general(Head-Conditions, Negatives, General)
+        general_boundary(Head-Conditions, Negatives, General)
     ;   Negatives == []
     ->  functor(Head, Name, Arity),
         General = [Head-[]]

@@ -34,6 +34,9 @@ def induce(request: "Request") -> "ml.Theory | None":
     remark(learner.report_)
     if not learner.rules_.clauses:
         return None
+    if not request.full and (needed := learner.rules_.declared("operational")):
+        names = ", ".join("{}/{}".format(*each.args) for each in needed)
+        remark(f"The rules need the facts of {names}: --full prints those too.")
     if tests:
         remark(_held_out(_listed(tests), [*learner.predict(tests)]))
     return learner.theory_ if request.full else learner.rules_

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from mlrules.engine import wire
 from mlrules.language.errors import Error
-from mlrules.language.parser import parse, parse_goal
 from mlrules.language.terms import Term, Value, Var, is_term, subterms
 from mlrules.language.theory import Theory
 
@@ -24,6 +23,8 @@ class Query(NamedTuple):
 def theory_from(clauses: str | Theory) -> Theory:
     if isinstance(clauses, Theory):
         return clauses
+    from mlrules.language.parser import parse
+
     if isinstance(clauses, str) and not clauses.rstrip().endswith((".", "。", "}")):
         with suppress(Error):
             return parse(clauses + "\n.")
@@ -36,6 +37,8 @@ def query_from(goal: str | Term) -> Query:
 
 @lru_cache(maxsize=1024)
 def _parsed_query(text: str) -> Query:
+    from mlrules.language.parser import parse_goal
+
     return encoded_query(parse_goal(text))
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from mlrules.language.errors import Error
 from mlrules.language.files import read_text
-from mlrules.language.parser import parse_statements
 from mlrules.language.statements import Declaration, Import, Statement, imports_among
 from mlrules.language.theory import Theory
 
@@ -16,27 +15,37 @@ _MAX_INCLUDE_DEPTH = 100
 
 
 def load(path: str | PathLike[str]) -> Theory:
-    """The theory in a `.rules`, Prolog or SME file, with the files that it includes, each once."""
+    """The theory in a `.rules`, Prolog or SME file, with the files that it includes, each once.
+
+    A task of Popper or Aleph gives its background, with its target, modes and examples.
+    """
     if not isinstance(path, str | PathLike):
         raise Error(f"expected the path of a theory, not {type(path).__name__}")
+    if Path(path).suffix.lower() != ".rules":
+        from mlrules.formats.task import holds_task, load_task
+
+        if holds_task(Path(path)):
+            return load_task(path).as_theory()
     statements = list(_statements(Path(path), set(), 0))
     imports_among(statements)
     return Theory(statements)
 
 
 def _statements(path: Path, seen: set[Path], depth: int) -> Iterator[Statement]:
-    text = read_text(path)
     seen.add(path.resolve())
     if path.suffix.lower() in _PROLOG:
+        from mlrules.formats.programs import read_source
         from mlrules.formats.prolog import read_prolog
 
-        statements = read_prolog(text, str(path))
+        statements = read_prolog(read_source(path), str(path))
     elif path.suffix.lower() in _SME:
         from mlrules.formats.sme import read_sme
 
-        statements = read_sme(text, path)
+        statements = read_sme(read_text(path), path)
     else:
-        statements = parse_statements(text, str(path))
+        from mlrules.language.parser import parse_statements
+
+        statements = parse_statements(read_text(path), str(path))
     for statement in statements:
         if isinstance(statement, Import) and statement.file:
             yield statement.at(_imported(path, statement))

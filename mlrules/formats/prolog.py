@@ -4,7 +4,6 @@ from mlrules.engine.session import Session
 from mlrules.engine.wire import named
 from mlrules.language import declarations
 from mlrules.language.errors import Source
-from mlrules.language.parser import parse_error, with_newlines
 from mlrules.language.statements import Declaration, Facts, Statement
 from mlrules.language.terms import Term
 from mlrules.language.theory import Theory
@@ -13,7 +12,7 @@ _HINT = "a .pl file is standard Prolog; `if`, `and` and @declarations belong in 
 
 
 def read_prolog(text: str, file: str) -> list[Statement]:
-    text = with_newlines(text)
+    """`text` has Unix line ends, as `read_source` gives it."""
     with Session(Theory(), timeout=600, memory=8192) as session:
         items = session.service("reader", Term("read_program", text))
     return [_statement(item, file, text) for item in items]
@@ -28,4 +27,6 @@ def _statement(item: Term, file: str, text: str) -> Statement:
         case Term("term", (line, term, names)):
             return declarations.statement(named(term, names), Source(file, line))
     offset, problem = item.args
+    from mlrules.language.parser import parse_error
+
     raise parse_error(str(problem).replace("_", " "), _HINT, file, text, offset)

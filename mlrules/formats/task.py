@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from mlrules.formats.programs import PROLOG_SUFFIXES
 from mlrules.language.errors import Error, Source, suggest
 from mlrules.language.files import read_bytes
-from mlrules.language.statements import Clause, Example, Facts, Statement, expand
-from mlrules.language.terms import indicator, is_term
+from mlrules.language.statements import Clause, Declaration, Example, Facts, Statement, expand
+from mlrules.language.terms import Term, indicator, is_term
 from mlrules.language.theory import Theory
 
 _POPPER_FILES = ("bk.pl", "exs.pl", "bias.pl")
@@ -40,6 +40,16 @@ class Task:
     settings: dict[str, Any]
     ignored: list[Ignored]
 
+    def as_theory(self) -> Theory:
+        """The background with the examples as declarations. A theory cannot hold the settings."""
+        targets = {indicator(example.goal): None for example in self.examples}
+        declared = [Declaration("target", Term("/", *target)) for target in targets]
+        stated = [
+            Declaration("positive" if each.positive else "negative", each.goal, each.source)
+            for each in self.examples
+        ]
+        return Theory([*declared, *self.theory.statements, *stated])
+
     def __repr__(self) -> str:
         return f"<Task of {len(self.examples)} examples>"
 
@@ -50,6 +60,13 @@ def is_task(path: str | PathLike[str]) -> bool:
     if path.suffix.lower() in PROLOG_SUFFIXES and path.is_file():
         return bool(_ALEPH_SECTION.search(read_bytes(path)))
     return path.suffix.lower() == ".b" or path.is_dir()
+
+
+def holds_task(path: Path) -> bool:
+    """As `is_task`, but a folder must have a task's files in it."""
+    if not path.is_dir():
+        return is_task(path)
+    return any((path / name).exists() for name in _POPPER_FILES[1:]) or any(path.glob("*.[bB]"))
 
 
 def load_task(path: str | PathLike[str], trusted: bool = False) -> Task:

@@ -19,6 +19,10 @@ _PLAIN = {
     "doubtful": "Rules this long could fit so well by chance: test them on other examples.",
     "set_aside": "The theory's own rules for the target were set aside.",
 }
+_LIMITS = {
+    "recursion": "The search for recursive rules was cut short: "
+    "allow fewer predicates with use=, or declare their modes.",
+}
 _NO_PATTERN = (
     "No rule tells the examples apart by more than chance would: "
     "add examples, or background knowledge that bears on them."
@@ -79,6 +83,8 @@ def _remark(finding: Value, names: list[str]) -> str:
             return f"Both positive and negative: {_count(count, 'example')}, such as {goal}."
         case Term("strangers", (place, value)):
             return f"No fact mentions the examples' argument {place}, such as {value}."
+        case Term("limit", (name,)):
+            return _LIMITS[name]
         case Term("longest", (count,)):
             return f"A rule may have only {_count(count, 'condition')}: allow more with longest=."
     return _PLAIN[finding]

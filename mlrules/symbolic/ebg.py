@@ -10,7 +10,6 @@ from mlrules.engine.session import Session
 from mlrules.engine.trees import step_from
 from mlrules.engine.wire import Raw, named
 from mlrules.language.errors import InputError, UnknownError
-from mlrules.language.parser import parse
 from mlrules.language.proofs import Step
 from mlrules.language.statements import (
     Case,
@@ -125,6 +124,8 @@ class EBG(Learner):
         if self.operational is None:
             return theory
         given = [self.operational] if isinstance(self.operational, str) else self.operational
+        from mlrules.language.parser import parse
+
         criterion = parse("".join(f"@operational {each}.\n" for each in given))
         return criterion + Theory(
             s

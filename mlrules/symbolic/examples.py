@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from mlrules.language.errors import InputError
-from mlrules.language.parser import parse_goal
 from mlrules.language.statements import Case, Example
 from mlrules.language.terms import Term, indicator
 from mlrules.language.theory import Theory
@@ -45,7 +44,10 @@ def _with_cases(theory: Theory, more: Theory) -> Theory:
 
 def _example(given: object) -> Example:
     example = given if isinstance(given, Example) else Example(given)
-    goal = parse_goal(example.goal) if isinstance(example.goal, str) else example.goal
+    if isinstance(goal := example.goal, str):
+        from mlrules.language.parser import parse_goal
+
+        goal = parse_goal(goal)
     if not isinstance(goal, str | Term):
         raise InputError(f"{given!r:.80} is not a goal", 'write one as "cup(obj1)"')
     return example._replace(goal=goal)

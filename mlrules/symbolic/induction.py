@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from time import monotonic
 from typing import Any, Self
 
@@ -10,7 +11,15 @@ from mlrules.engine.engine import Engine, case_text
 from mlrules.engine.session import Session, check_timeout
 from mlrules.engine.wire import Raw, encode_rows, named
 from mlrules.language.errors import InputError, LimitError
-from mlrules.language.statements import Clause, Declaration, Example, Facts, Import, Statement
+from mlrules.language.statements import (
+    Clause,
+    Declaration,
+    Example,
+    Facts,
+    Import,
+    Statement,
+    expand,
+)
 from mlrules.language.terms import Term, Value, Var, conjuncts, indicator, variables
 from mlrules.language.theory import Theory
 from mlrules.learner import Learner, labels_for
@@ -116,7 +125,7 @@ class Induction(Learner):
         rules = [Clause(*named([*each.args[:2]], each.args[2])) for each in found]
         first = [Declaration("first", Term("/", *target))] if kind == "classes" and rules else []
         learned = alone(rules, support, theory, session.places)
-        self.rules_ = Theory([*first, *learned.statements])
+        self.rules_ = Theory([*first, *_with_constants(learned, background)])
         empty = [] if rules else [Declaration("operational", Term("/", *target))]
         self.theory_ = background + Theory([*first, *rules, *empty])
         self.modes_ = Theory(Declaration("mode", _written(mode)) for mode in modes)
@@ -236,6 +245,8 @@ def _labelled(theory: Theory, X: Any, y: Any) -> tuple[Theory, list[Example], bo
     pairs = list(zip(examples, labels_for(len(examples), y), strict=True))
     if all(label in (True, False) for _, label in pairs):
         return theory, [Example(e.goal, bool(label), e.case) for e, label in pairs], False
+    if {str(label).lower() for _, label in pairs} == {"true", "false"}:
+        raise InputError("the labels are the words true and false", "give True and False instead")
     for example, label in pairs:
         if not isinstance(example.goal, Term) or label is None or label != label:
             raise InputError(f"{example} cannot have the class {label!r}")
@@ -299,6 +310,27 @@ def _without(theory: Theory, target: Predicate) -> tuple[Theory, bool]:
         elif isinstance(statement, Clause):
             had_rules |= statement.body != "true"
     return Theory(kept), had_rules
+
+
+def _with_constants(learned: Theory, theory: Theory) -> list[Statement]:
+    """A lone fact of numbers or lists, as `empty([])` or `zero(0)`, is a definition, not data."""
+    kept: list[Statement] = []
+    constants: list[Statement] = []
+    for statement in learned.statements:
+        match statement:
+            case Declaration("operational", term) if fact := _constant(theory, term.args):
+                constants.append(fact)
+            case _:
+                kept.append(statement)
+    return kept + [fact for fact in constants if fact not in kept]
+
+
+def _constant(theory: Theory, predicate: Predicate) -> Clause | None:
+    stated = expand(s for s in theory.statements if _defines(s, predicate))
+    match [*islice((s for s in stated if _defines(s, predicate)), 2)]:
+        case [Clause(Term(_, values), "true") as fact] if not theory.cases:
+            return fact if all(isinstance(v, int | float | list) for v in values) else None
+    return None
 
 
 def _names(setting: str, given: Any) -> list[str]:

@@ -10,6 +10,7 @@ from mlrules.language.statements import Case, Clause, Declaration, Example, expa
 from mlrules.language.terms import Term, Value, conjuncts, indicator, is_term, subterms, variables
 from mlrules.language.theory import Theory
 from mlrules.learner import Learner, labels_for
+from mlrules.symbolic.consequences import Predicate, derived_facts, derived_predicates
 from mlrules.symbolic.examples import examples_from
 
 
@@ -30,14 +31,16 @@ _VERDICTS: dict[str, bool | str] = {
 class _Attributes:
     """Instances are rows of the theory's `@input` columns, kept as `target(value, ...)`."""
 
-    def __init__(self, theory: Theory) -> None:
+    def __init__(self, theory: Theory, timeout: float | None) -> None:
         self.theory = theory
+        self.timeout = timeout
         targets = list(theory.targets) or [("concept", 1)]
         if len(targets) > 1 or targets[0][1] != 1:
             raise InputError("there must be one target, of one argument", "write @target name/1.")
         self.target = targets[0][0]
         self.domains = {c.args[0]: _domain(*c.args) for c in theory.declared("input")}
         self.domains.pop(self.target, None)
+        self.booleans = {c.args[0] for c in theory.declared("input") if c.args[1] == "boolean"}
 
     def examples(self, X: Any, y: Any = None) -> list[Example]:
         if hasattr(X, "to_dicts") or hasattr(X, "to_dict"):
@@ -71,14 +74,31 @@ class _Attributes:
             yield domain[domain.index(cell)]
 
     def bias(self, examples: list[Example]) -> Term:
-        links = [Term("-", *f.args) for f in _facts(self.theory) if is_term(f, "isa", 2)]
+        links = [Term("-", *link.args) for link in self._links()]
         return Term("attributes", self.target, [Term("-", *d) for d in self.domains.items()], links)
+
+    def _links(self) -> list[Term]:
+        """The answers of `isa/2`. Each must be about a column's value or about a class."""
+        links = [fact for fact in _facts(self.theory) if is_term(fact, "isa", 2)]
+        if ("isa", 2) in derived_predicates(self.theory, (self.target, 1)):
+            links = derived_facts(self.theory, [("isa", 2)], [None], self.timeout)[None]
+        values = [value for domain in self.domains.values() for value in domain]
+        known = dict.fromkeys(map(str, [*values, *(link.args[1] for link in links)]))
+        for link in links:
+            if (member := str(link.args[0])) not in known:
+                hint = suggest(member, known) or "add it to a column, or remove the fact"
+                raise InputError(f"in {link}, {member} is neither a value nor a class", hint)
+        return links
+
+    def row(self, values: Iterable[Value]) -> dict[str, Any]:
+        cells = zip(self.domains, values, strict=True)
+        return {name: cell == "true" if name in self.booleans else cell for name, cell in cells}
 
     def described(self, example: Example) -> Value:
         return list(example.goal.args)
 
     def shown(self, example: Example) -> Any:
-        return dict(zip(self.domains, example.goal.args, strict=True))
+        return self.row(example.goal.args)
 
     def declarations(self, examples: list[Example], rules: list[Clause]) -> list[Declaration]:
         columns = [c for c in self.theory.declared("input") if c.args[0] in self.domains]
@@ -89,8 +109,10 @@ class _Attributes:
 class _Clauses:
     """Instances are goals, each with the facts of its case."""
 
-    def __init__(self, theory: Theory) -> None:
+    def __init__(self, theory: Theory, timeout: float | None) -> None:
         self.theory = theory
+        self.timeout = timeout
+        self.derived: dict[Predicate, dict[str | None, list[Value]]] = {}
         self.shared = _facts(theory)
         self.cases: dict[str, list[Value]] = {}
         for case in theory.statements:
@@ -126,7 +148,13 @@ class _Clauses:
         if case and case not in self.cases:
             raise InputError(f"there is no case {case}", suggest(str(case), self.cases))
         facts = self.cases[case] if case else []
-        return Term("-", example.goal, self._besides(indicator(example.goal), facts))
+        target = indicator(example.goal)
+        if target not in self.derived:
+            predicates = derived_predicates(self.theory, target)
+            cases = [None, *self.cases]
+            self.derived[target] = derived_facts(self.theory, predicates, cases, self.timeout)
+        derived = [fact for fact in self.derived[target][case] if fact not in facts]
+        return Term("-", example.goal, self._besides(target, facts) + derived)
 
     def shown(self, example: Example) -> Any:
         return example
@@ -196,8 +224,8 @@ class VersionSpace(Learner):
             raise InputError("only rows can be invented", "give the goals to choose from")
         self._require_hypotheses()
         for positions in self._consider(self.examples_, "invent"):
-            columns = zip(language.domains.items(), positions, strict=True)
-            return {name: values[position] for (name, values), position in columns}
+            columns = zip(language.domains.values(), positions, strict=True)
+            return language.row(values[position] for values, position in columns)
         return None
 
     def experiment(
@@ -244,7 +272,9 @@ class VersionSpace(Learner):
         if not isinstance(self.theory, Theory):
             kind = type(self.theory).__name__
             raise InputError(f"expected a Theory, not {kind}", "use mlrules.load")
-        return (_Attributes if self.theory.declared("input") else _Clauses)(self.theory)
+        return (_Attributes if self.theory.declared("input") else _Clauses)(
+            self.theory, self.timeout
+        )
 
     def _consider(self, examples: list[Example], question: Value, *others: Example) -> Any:
         language = self._language()
