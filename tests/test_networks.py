@@ -27,7 +27,7 @@ EXCUSED_FOR_MLP = {"check_classifiers_regression_target": "a continuous y choose
 @pytest.mark.parametrize("kind", NETWORKS)
 def test_scikit_learn_checks(kind):
     excused = EXCUSED | (EXCUSED_FOR_MLP if kind is ml.MLP else {})
-    network = kind(epochs=5) if kind is ml.Boltzmann else kind()
+    network = kind() if kind in (ml.MLP, ml.Hopfield) else kind(epochs=5)
     results = check_estimator(network, expected_failed_checks=excused, on_fail=None, on_skip=None)
     assert len(results) > 30
     assert {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"} == {}
