@@ -4,6 +4,9 @@ import json
 import warnings
 from typing import TYPE_CHECKING, Any
 
+import click
+from click.core import ParameterSource
+
 import mlrules as ml
 from mlrules.cli.options import remark
 
@@ -23,6 +26,8 @@ def train(method: str, request: "Request") -> None:
 
     if not (request.output or "").lower().endswith(".npz"):
         raise ml.InputError("a network is kept in a model file", "add -o model.npz")
+    if click.get_current_context().get_parameter_source("timeout") is ParameterSource.COMMANDLINE:
+        raise ml.InputError("a network takes no --timeout", "bound its work with --set epochs=N")
     network = getattr(ml, NETWORKS[method])().set_params(**dict(map(_setting, request.settings)))
     spelling = Spelling(sheet=request.sheet, dates=request.dates, decimal=request.decimal)
     table = read_table(request.source, spelling=spelling)
@@ -36,17 +41,23 @@ def train(method: str, request: "Request") -> None:
     with warnings.catch_warnings(record=True) as remarks:
         warnings.simplefilter("default")
         network.fit(table, request.target)
+        has_classes = getattr(network, "classes_", None) is not None
+        if request.target and not (is_supervised or has_classes):
+            hint = "--method mlp learns to predict numbers"
+            raise ml.InputError(f"{method} needs classes, and {request.target} holds none", hint)
         network.save(request.output)
         used = ", ".join(name for name, _, _ in network.encoding_.columns)
         remark(f"Method: {method}\nLearned from: {used:.1000}")
+        if has_classes:
+            remark(f"Classes: {', '.join(map(str, network.classes_)):.1000}")
         if hasattr(network, "report_"):
             remark(network.report_)
         tested = request.test and read_table(request.test, spelling=spelling)
         for rows, what in ((table, "the training rows"), (tested, request.test)):
-            if rows and hasattr(network, "classes_"):
-                remark(f"Accuracy on {what}: {network.score(rows, request.target):.1%}")
-            elif rows:
-                remark(f"Score on {what}: {network.score(rows, request.target):.4g}")
+            if rows:
+                score = network.score(rows, request.target)
+                measure = "Accuracy" if has_classes else "R²" if is_supervised else "Score"
+                remark(f"{measure} on {what}: {score:{'.1%' if has_classes else '.4g'}}")
     for message in dict.fromkeys(str(each.message) for each in remarks):
         remark(f"warning: {message}")
 
@@ -63,7 +74,7 @@ def _setting(pair: str) -> tuple[str, Any]:
 
 def apply(model: str, source: str, output: str | None, **reading: Any) -> list[str]:
     """Write each row's key and prediction. Gives the errors of the rows that have none."""
-    from mlrules.neural.applying import write_predictions
+    from mlrules.cli.predictions import write_predictions
     from mlrules.neural.network import Network
 
     network = ml.load_model(model)

@@ -1,7 +1,8 @@
 """Reading the `X` of a network: an array of numbers as it is, and anything else as columns."""
 
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping
 from os import PathLike
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlrules.language.errors import InputError
+from mlrules.language.needs import Need
 from mlrules.neural.arrays import Floats, matrix
 
 if TYPE_CHECKING:
@@ -21,6 +23,7 @@ class Column(NamedTuple):
     numbers: Floats
     texts: NDArray[np.object_] | None
     locate: Callable[[int], str]
+    is_date: bool
 
     def as_texts(self) -> NDArray[np.object_]:
         if self.texts is not None:
@@ -43,24 +46,27 @@ def is_table(X: Any) -> bool:
 
 
 def read(
-    X: Any, y: Any = None, names: Sequence[str] | None = None
+    X: Any, y: Any = None, needs: Mapping[str, Need] | None = None, classes: Any = None
 ) -> tuple[Columns | NDArray[Any], Any]:
-    """The columns `names` of `X`, or all, and the labels. `y` may name the column that has them."""
+    """The columns of `X` that `needs` names, or all, and the labels. `y` may name their column.
+
+    Its labels are then spelt as in `classes`, or else in their commonest letter case.
+    """
     if hasattr(X, "toarray"):
         raise InputError("X is a sparse matrix, which is not supported", "give X.toarray()")
     y = np.asarray(y) if hasattr(y, "__array__") else y
     if isinstance(X, dict) and isinstance(next(iter(X.values()), None), Column):
         return X, y
     if is_table(X):
-        return _from_table(X, y, names)
+        return _from_table(X, y, needs, classes)
     if isinstance(y, str):
         raise InputError(f"X has no column {y}, since its columns have no names", "give the labels")
-    cells = _array(X)
+    cells, names = _array(X), [*(needs or ())]
     if cells.ndim == 2 and cells.size and (names or cells.dtype.kind in "OUS"):
         if names and len(names) != cells.shape[1]:
             raise InputError(f"X has {cells.shape[1]} columns, but must have {', '.join(names)}")
         names = names or [f"x{index}" for index in range(cells.shape[1])]
-        return _from_table(dict(zip(names, cells.T.tolist(), strict=True)), y, names)
+        return _from_table(dict(zip(names, cells.T.tolist(), strict=True)), y, needs, classes)
     return matrix(cells, may_lack=True), y
 
 
@@ -73,14 +79,15 @@ def _array(X: Any) -> NDArray[Any]:
         return np.asarray(X, dtype=object)
 
 
-def _from_table(X: Any, y: Any, names: Sequence[str] | None) -> tuple[Columns, Any]:
-    from mlrules.language.needs import Need
+def _from_table(
+    X: Any, y: Any, needs: Mapping[str, Need] | None, classes: Any
+) -> tuple[Columns, Any]:
     from mlrules.tables.names import require_column
     from mlrules.tables.table import Table, read_table
 
     target = [y] if isinstance(y, str) else []
-    needs = dict.fromkeys([*names, *target], Need()) if names else None
-    table = X if isinstance(X, Table) else read_table(X, needs)
+    wanted = {**needs, **dict.fromkeys(target, Need())} if needs else None
+    table = X if isinstance(X, Table) else read_table(X, wanted)
     if not table.size:
         raise InputError(f"{table.name} has no rows")
     for problem in problems(table).values():
@@ -94,10 +101,23 @@ def _from_table(X: Any, y: Any, names: Sequence[str] | None) -> tuple[Columns, A
         if left_out := table.size - len(rows):
             remark = f"left out {left_out:,} of the rows, where {label.header} is empty"
             warnings.warn(remark, stacklevel=5)
-        y = [labels[row] for row in rows]
-    for name in names or ():
+        y = _respelt([labels[row] for row in rows], classes)
+    for name in needs or ():
         require_column(name, [*fields], table.name)
     return columns_of(table, fields, rows), y
+
+
+def _respelt(labels: list[Any], classes: Any) -> list[Any]:
+    """Labels that are not all numbers or all text, such as 1, 2 and "more", become text."""
+    if all(isinstance(label, int | float) for label in labels):
+        is_text = classes is not None and np.asarray(classes).dtype.kind == "U"
+        if not is_text:
+            return labels
+    texts = [*map(str, labels)]
+    known = [] if classes is None else [*map(str, classes)]
+    usual = [*known, *(text for text, _ in Counter(texts).most_common())]
+    spellings = {text.casefold(): text for text in reversed(usual)}
+    return [spellings[text.casefold()] for text in texts]
 
 
 def problems(table: "Table") -> dict[int, str]:
@@ -121,4 +141,4 @@ def _column(table: "Table", field: "Field", rows: NDArray[np.intp]) -> Column:
     numbers = fetched(f"if(isfinite({number}), {number}, 'NaN'::DOUBLE)")
     has_text = field.kind in ("text", "mixed")
     texts = fetched(f"coalesce(lower(trim({cell})), '')") if has_text else None
-    return Column(numbers, texts, lambda row: table.locate(int(rows[row])))
+    return Column(numbers, texts, lambda row: table.locate(int(rows[row])), field.kind == "date")

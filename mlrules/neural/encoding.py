@@ -1,6 +1,7 @@
 """How the columns of a table become the inputs of a network."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from mlrules.language.errors import InputError, LimitError
+from mlrules.language.needs import Need
 from mlrules.neural.arrays import Floats
 from mlrules.neural.columns import Column, Columns
 
@@ -16,6 +18,7 @@ Scaling = Literal["standard", "unit"] | None
 MAX_CATEGORIES = 200
 MAX_CELLS = 1_000_000_000
 _FEW_NUMBERS = 10
+_BOOLEAN = ("false", "true")
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class Encoding:
     fill: Floats
     centre: Floats
     spread: Floats
+    dates: tuple[str, ...] = ()
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Encoding):
@@ -50,14 +54,22 @@ class Encoding:
             fill[index] = 0 if is_empty[index] else np.nanmean(values[:, index], dtype=np.float64)
         centre, spread = np.zeros(len(fill)), np.ones(len(fill))
         least, span = -1 if scaling == "standard" else 0, high - low
-        is_ready = (low >= least) & (high <= 1) & ((span == 0) | (span > 1e-3))
+        is_rare_pixel = (low == 0) & (high >= 1 / 256) & (fill < high / 10)
+        is_ready = (low >= least) & (high <= 1) & ((span == 0) | (span >= 0.5) | is_rare_pixel)
         if scaling and (rest := np.flatnonzero(~is_ready)).size:
             if scaling == "standard":
                 centre[rest], spread[rest] = fill[rest], _deviation(values[:, rest], fill[rest])
             else:
                 centre[rest], spread[rest] = low[rest], span[rest]
             spread[span == 0] = 1
-        return cls(columns, fill, centre, spread), values
+        named = {} if isinstance(data, np.ndarray) else data
+        dates = tuple(name for name, column in named.items() if column.is_date)
+        return cls(columns, fill, centre, spread, dates), values
+
+    @property
+    def needs(self) -> dict[str, Need]:
+        """How each column of new rows is to be read."""
+        return {name: Need("date" if name in self.dates else "any") for name, _, _ in self.columns}
 
     @property
     def names(self) -> list[str]:
@@ -78,7 +90,7 @@ class Encoding:
         """For each row that has a new word where a number belongs, its error."""
         found = {}
         for name, is_number, words in self.columns or [(name, True, ()) for name in data]:
-            numbers, texts, locate = data[name]
+            numbers, texts, locate, _ = data[name]
             if is_number and texts is not None:
                 for row in np.flatnonzero(np.isnan(numbers) & (texts != "")).tolist():
                     if (word := texts[row]) not in words:
@@ -107,10 +119,30 @@ def _deviation(values: NDArray[Any], means: Floats) -> Floats:
 
 
 def _layout(data: Columns) -> list[tuple[str, bool, tuple[str, ...]]]:
-    layout = [(name, *_roles(column)) for name, column in data.items() if name != "id"]
+    layout = [(name, *_roles(column)) for name, column in data.items() if not _is_id(name, column)]
     if not any(is_number or categories for _, is_number, categories in layout):
         raise InputError("the table has no column to learn from", "identifiers are left out")
     return [(name, is_number, some) for name, is_number, some in layout if is_number or some]
+
+
+def _is_id(name: str, column: Column) -> bool:
+    numbers = column.numbers
+    return name == "id" or (
+        name.endswith("_id") and len(set(numbers[numbers >= 0])) == len(numbers)
+    )
+
+
+def _truths() -> dict[str, int]:
+    from mlrules.tables.keywords import FALSE, TRUE
+
+    return dict.fromkeys(FALSE, 0) | dict.fromkeys(TRUE, 1)
+
+
+def _are_truths(texts: Collection[str]) -> bool:
+    """Letters may be codes, so f and n are not taken for two spellings of false."""
+    truths = [*map(_truths().get, texts)]
+    has_letter = any(len(text) == 1 and text.islower() for text in texts)
+    return None not in truths and len(set(truths)) == 2 and not (has_letter and len(texts) > 2)
 
 
 def _roles(column: Column) -> tuple[bool, tuple[str, ...]]:
@@ -120,6 +152,8 @@ def _roles(column: Column) -> tuple[bool, tuple[str, ...]]:
     is_word = np.isnan(column.numbers)
     is_number = len(np.unique(column.numbers[~is_word])) > _FEW_NUMBERS
     counts = Counter(filter(None, column.texts[is_word] if is_number else column.texts))
+    if not is_number and _are_truths(counts):
+        return False, _BOOLEAN
     least = 2 if len(counts) > _FEW_NUMBERS and not is_number else 1
     common = (text for text, count in counts.most_common(MAX_CATEGORIES) if count >= least)
     return is_number, tuple(sorted(common))
@@ -141,6 +175,8 @@ def _values(
             values[:, start], start = column.numbers, start + 1
         if categories:
             places = {text: place for place, text in enumerate(categories, start)}
+            if categories == _BOOLEAN:
+                places = {word: start + truth for word, truth in _truths().items()}
             found = np.array([places.get(text, -1) for text in column.as_texts()])
             values[rows := np.flatnonzero(found >= 0), found[rows]] = 1
             start += len(categories)

@@ -54,7 +54,7 @@ class Network(Learner):
     def _examples(self, X: Any, y: Any, dtype: DTypeLike = np.float64) -> tuple[NDArray[Any], Any]:
         """Inputs, read only, as in the fit, and the labels."""
         encoding = self.encoding_
-        data, y = read(X, y, [name for name, _, _ in encoding.columns])
+        data, y = read(X, y, encoding.needs, vars(self).get("classes_"))
         if not encoding.columns and not isinstance(data, np.ndarray):
             for fault in encoding.faults(data).values():
                 raise InputError(fault)
@@ -67,7 +67,7 @@ class Network(Learner):
     def _answers(self, X: Any, y: Any) -> tuple[NDArray[Any], NDArray[Any]]:
         """The predictions for the rows that have labels, and those labels."""
         if isinstance(y, str):
-            X, y = read(X, y, [name for name, _, _ in self.encoding_.columns])
+            X, y = read(X, y, self.encoding_.needs, vars(self).get("classes_"))
         predictions = np.asarray(self.predict(X))
         return predictions, np.asarray(labels_for(len(predictions), y))
 

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from mlrules.language.needs import Need
 from mlrules.neural.columns import columns_of, problems
-from mlrules.neural.network import Network
+from mlrules.neural.network import Network, UnsupervisedNetwork
 from mlrules.tables.sql import identifier
 from mlrules.tables.table import Spelling, read_table
 from mlrules.tables.writing import write_table
@@ -23,15 +22,19 @@ def write_predictions(
 ) -> list[str]:
     """Gives the error of each row that has one."""
     encoding = network.encoding_
-    needs = {name: Need() for name, _, _ in encoding.columns} or None
+    needs = encoding.needs or None
     table = read_table(source, needs, key=key, keep=keep, spelling=Spelling(**spelling))
     fields = {name: field for name, field in table.fields.items() if name != "id"}
     faults = encoding.faults(columns_of(table, fields, np.arange(table.size))) | problems(table)
     sound = np.setdiff1d(np.arange(table.size), [*faults])
     predicted = network.predict(columns_of(table, fields, sound)) if len(sound) else np.zeros(0)
     outputs = np.atleast_2d(np.asarray(predicted).T)
-    name = network.target_ or "output"
-    names = [name] if len(outputs) == 1 else [f"{name}_{n + 1}" for n in range(len(outputs))]
+    if np.ndim(predicted) == 1:
+        names = [network.target_ or "prediction"]
+    elif isinstance(network, UnsupervisedNetwork) and len(outputs) == len(encoding.names):
+        names = [f"recalled {name}" for name in encoding.names]
+    else:
+        names = [f"prediction_{index + 1}" for index in range(len(outputs))]
     cells = {f"o{index}": column.copy() for index, column in enumerate(outputs)}
     table.database.register("predicted", {"position": sound, **cells})
     shown = "coalesce({}::VARCHAR, 'error')" if faults else "{}"
