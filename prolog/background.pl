@@ -3,6 +3,7 @@
             background_rows/4,          % +Background, +Goal, +Outputs, -Call
             background_test/4,          % +Background, +Goal, -Truth, -Call
             bounded_call/3,             % :Goal, +Inferences, -Verdict
+            cut_short/3,                % +Background, -Predicate, -Most
             is_doubtful/2,              % +Background, +Goal
             is_plain/2,                 % +Background, +Goal
             ready_for_unknowns/1,       % +Theory
@@ -14,6 +15,7 @@
 :- use_module(program, [ensure/2]).
 :- use_module(store, [declared_for/3, may_lack_cells/1]).
 :- use_module(translate, [code/3, running/3]).
+:- use_module(watchdog, [watched/2]).
 :- use_module(library(apply), [include/3, maplist/2]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(solution_sequences), [limit/2]).
@@ -125,6 +127,13 @@ is_doubtful(background(_, Troubles), Goal) :-
     functor(Goal, Name, Arity),
     trie_lookup(Troubles, doubtful(Name/Arity), _).
 
+%!  cut_short(+Background, -Predicate, -Most) is nondet.
+%
+%   True when some call of Predicate was stopped after Most solutions.
+
+cut_short(background(_, Troubles), Predicate, Most) :-
+    trie_gen(Troubles, cut(Predicate), Most).
+
 %!  is_table(+Background, +Goal) is semidet.
 %
 %   True when Goal's predicate has only facts.
@@ -152,18 +161,18 @@ limited(asked(Theory, Goal, Code, Outputs), Troubles, Answer) :-
     functor(Goal, Name, Arity),
     counted(Troubles, Name/Arity-loops, Loops),
     most_inferences(Loops, Most),
-    bounded_call(solutions(Theory:Code, Outputs, All), Most, First),
+    watched(Name/Arity, bounded_call(solutions(Theory:Code, Outputs, All), Most, First)),
     (   First = empty(_)
     ->  count(Troubles, Name/Arity, First),
         Certain = (certain(Theory, Goal, [], _), maplist(or_none, Outputs)),
-        bounded_call(solutions(Certain, Outputs, All), Most, Verdict)
+        watched(Name/Arity, bounded_call(solutions(Certain, Outputs, All), Most, Verdict))
     ;   Verdict = First
     ),
     (   Verdict == true
     ->  include(ground, All, Ground),
         sort(Ground, Solutions),
         Answer = solutions(Solutions),
-        ( is_whole(All, Ground) -> true ; doubt(Troubles, Name/Arity) )
+        note_gaps(All, Ground, Troubles, Name/Arity)
     ;   Answer = undecided,
         ( memberchk(Verdict, [loops, throws]) -> count(Troubles, Name/Arity, Verdict) ; true )
     ).
@@ -180,10 +189,15 @@ solutions(Code, Outputs, Solutions) :-
 or_none(Value) :-
     ( var(Value) -> Value = '$none' ; true ).
 
-is_whole(All, Ground) :-
+note_gaps(All, Ground, Troubles, Predicate) :-
     length(All, Count),
-    length(Ground, Count),
-    \+ most_solutions(Count).
+    (   most_solutions(Count)
+    ->  trie_update(Troubles, cut(Predicate), Count),
+        doubt(Troubles, Predicate)
+    ;   length(Ground, Count)
+    ->  true
+    ;   doubt(Troubles, Predicate)
+    ).
 
 count(Troubles, Predicate, What) :-
     counted(Troubles, Predicate-What, Count0),

@@ -8,7 +8,7 @@
 :- use_module(store, [defined/3, most_general/2, partial_fact/3]).
 :- use_module(library(apply),
               [exclude/3, foldl/4, foldl/5, include/3, maplist/2, maplist/3, partition/4]).
-:- use_module(library(lists), [append/2, append/3, list_to_set/2, member/2]).
+:- use_module(library(lists), [append/2, append/3, list_to_set/2, member/2, subtract/3]).
 :- autoload(column_types, [column_type/4, column_types/3, table_columns/3]).
 :- autoload(probing, [enumerated/3, probed_modes/5]).
 
@@ -25,12 +25,14 @@ most_categories(30).
 %
 %   Bias is a dict of the `head` and the body's `modes`; the `ordered` types; the `types` that were
 %   inferred; whether some body mode `is_inferred`; and the `undefined` predicates asked for.
+%   The predicates that Settings lists as `stuck` are left out.
 
 bias(Theory, Settings, Examples, Deadline, Bias) :-
     Examples = [Example|_],
     indicator(Example, Target),
     Declared = Settings.modes,
-    candidates(Theory, Settings.use, Declared, Target, Usable, Undefined),
+    candidates(Theory, Settings.use, Declared, Target, Candidates, Undefined),
+    subtract(Candidates, Settings.stuck, Usable),
     include(is_among(Usable), Declared, Given),
     exclude(has_mode(Declared), Usable, Open),
     include(is_among([Target]), Declared, Heads),

@@ -6,7 +6,9 @@
 :- use_module(bitsets, [bitset/2]).
 :- use_module(deadlines, [is_over/1]).
 :- use_module(frames,
-              [bound/5, column_set/3, each_row/5, literal/5, needs/3, rows_where/4, same_type/2]).
+              [ bound/5, column_set/3, each_row/5, literal/5, needs/3, needs_only/2, rows_where/4,
+                same_type/2
+              ]).
 :- use_module(library(apply), [exclude/3, foldl/4, include/3, maplist/2, maplist/3, partition/4]).
 :- use_module(library(lists), [append/2, append/3, last/2, max_list/2, member/2, nth0/3, nth1/3]).
 :- use_module(library(pairs),
@@ -209,9 +211,6 @@ fixed(Template, Groups, On0, Constants) -->
       decided(Goal, Values, Groups, Rows, On0, On)
     },
     ( { popcount(Rows) > 1 } -> either_way(Rows, Goal, \+ Goal, On) ; [] ).
-
-needs_only(Bits, column(_, _, _, Needs, _)) :-
-    Needs /\ \Bits =:= 0.
 
 occurs_in(Goal, column(_, Variable, _, _, _)) :-
     arg(_, Goal, Argument),

@@ -1,8 +1,10 @@
 :- module(covering,
           [ cover/6,                    % +Features, +Labels, +Costs, +Pool0, -Pool, -Cover
-            could_cover/4               % +Features, +Labels, +Costs, +Size
+            could_cover/4,              % +Features, +Labels, +Costs, +Size
+            label_bits/3                % +Positives, +Negatives, -Bits
           ]).
 :- use_module(deadlines, [is_over/1]).
+:- use_module(picks, [first/3]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [append/2, append/3, select/3]).
 :- use_module(library(pairs), [map_list_to_pairs/3, pairs_values/2]).
@@ -184,9 +186,6 @@ steps([Feature|Features], At, Steps, Record0-Found0, State) :-
     ),
     steps(Features, At, Later, Record-Found, State).
 
-first(Count, List, First) :-
-    ( length(First, Count), append(First, _, List) -> true ; First = List ).
-
                  /*******************************
                  *          THE THEORY          *
                  *******************************/
@@ -241,3 +240,10 @@ assessed(Rules, labels(Positives, Negatives), costs(Miss, Error, _, _), Cover) :
     Wrong is popcount(Negatives /\ Covered),
     Cost is Size + Miss*Missed + Error*Wrong,
     Cover = cover(Cost, Size, Missed, Wrong, Rules).
+
+%!  label_bits(+Positives, +Negatives, -Bits) is det.
+%
+%   It takes Bits to write down the labels of so many examples.
+
+label_bits(P, N, Bits) :-
+    ( P*N =:= 0 -> Bits = 0 ; Bits is (P*log((P+N)/P) + N*log((P+N)/N))/log(2) ).

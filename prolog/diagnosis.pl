@@ -1,6 +1,7 @@
 :- module(diagnosis,
           [ findings/3                  % +Job, +Clauses, -Findings
           ]).
+:- use_module(background, [cut_short/3]).
 :- use_module(deadlines, [is_over/1, was_missed/1]).
 :- use_module(dependencies, [calls/3, reachable/3]).
 :- use_module(frames, [same_type/2]).
@@ -35,6 +36,8 @@ finding(Job, Clauses, longest(Longest)) :-
     ).
 finding(Job, _, limit(Name)) :-
     was_reached(Job.task, Name).
+finding(Job, _, limit(solutions(Predicate, Most))) :-
+    cut_short(Job.task.background, Predicate, Most).
 finding(Job, _, no_negatives) :-
     Job.kind-Job.negatives == guesses-[].
 finding(Job, _, no_background) :-

@@ -7,7 +7,8 @@
 :- use_module(background, [is_doubtful/2]).
 :- use_module(bitsets, [folded/4]).
 :- use_module(conditions, [conditions/4]).
-:- use_module(frames, [rows_where/4]).
+:- use_module(frames, [needs_only/2, rows_where/4]).
+:- use_module(picks, [first/3]).
 :- use_module(library(apply), [foldl/4, include/3, maplist/3]).
 :- use_module(library(lists), [append/3, member/2, nth1/3, reverse/2]).
 :- use_module(library(pairs), [map_list_to_pairs/3, pairs_values/2]).
@@ -112,7 +113,7 @@ best(Count, Key, Parts, Best) :-
     sort(1, @>=, Parts, ByMerit),
     sort(Key, @<, ByMerit, Distinct),
     sort(1, @>=, Distinct, Sorted),
-    ( length(Best, Count), append(Best, _, Sorted) -> true ; Best = Sorted ).
+    first(Count, Sorted, Best).
 
 feature(Task, Root, Literals, Shared, part(_, Examples, _, Bits, Reversed), [Feature|More], Rest) :-
     Needs is Bits /\ (1<<Shared - 1),
@@ -137,9 +138,6 @@ has_doubts(Background, Goals) :-
     member(Literal, Goals),
     ( Literal = (\+ Goal) -> true ; Goal = Literal ),
     is_doubtful(Background, Goal).
-
-needs_only(Bits, column(_, _, _, Needs, _)) :-
-    Needs /\ \Bits =:= 0.
 
 %!  chosen(+Literals, +Bits, -Goals, ?Rest) is det.
 %

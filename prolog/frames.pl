@@ -7,11 +7,13 @@
             literal/5,                  % +Task, +Columns, +Newest, ?Outputs, -Literal
             bound/5,                    % +Frame, +Literal, -Goal, -Inputs, -Outputs
             needs/3,                    % +Column, +Needs0, -Needs
+            needs_only/2,               % +Bits, +Column
             same_type/2                 % +Type, +Other
           ]).
 :- use_module(background, [background_rows/4]).
 :- use_module(bitsets, [bitset/2]).
 :- use_module(deadlines, [is_over/1]).
+:- use_module(limits, [note_limit/2]).
 :- use_module(library(apply), [foldl/4, foldl/5, include/3, maplist/2, maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3, max_list/2, member/2, nth0/3, nth1/3, numlist/3]).
 :- use_module(library(pairs), [pairs_keys_values/3, pairs_values/2]).
@@ -188,7 +190,7 @@ tried(Task, Literal, Frame0, Frame) :-
     ;   solving(Task, Frame0, Literal, Goal, Inputs, Outputs, Row, Values, Code),
         Seen = seen(0),
         (   catch(findall(Row-Values, ( Code, once_for(Row, Seen) ), Solutions), several, fail)
-        ->  determinate(Solutions, Goal, Inputs, Outputs, Frame0, Frame)
+        ->  determinate(Task, Solutions, Goal, Inputs, Outputs, Frame0, Frame)
         ;   append(Frame0.joins, [Literal], Joins),
             Frame = Frame0.put(joins, Joins)
         )
@@ -205,14 +207,14 @@ once_for(Row, Seen) :-
 
 %   A literal is left out if it binds nothing new, or binds it in hardly any rows.
 
-determinate(Solutions, Goal, Inputs, Outputs, Frame0, Frame) :-
+determinate(Task, Solutions, Goal, Inputs, Outputs, Frame0, Frame) :-
     functor(Frame0.places, _, Rows),
     length(Frame0.columns, Count),
     most_new_columns(Rows, Most),
     (   Solutions = [_, _|_],
         length(Solutions, Filled),
         ( Frame0.base =:= 0 -> Filled*200 > Rows ; Filled*50 > Rows ),
-        Count-Frame0.first < Most,
+        ( Count-Frame0.first < Most -> true ; note_limit(Task, columns), fail ),
         nth1(Place, Outputs, _-Type),
         \+ ( member(column(_, _, Type, _, cells(_, _, Known)), Frame0.columns),
              \+ ( member(Row-Values, Solutions),
@@ -248,6 +250,13 @@ with_columns(Goal, Inputs, Outputs, Tuples, Frame0, New, Frame) :-
 needs(column(_, _, _, Own, _), Needs0, Needs) :-
     Needs is Needs0 \/ Own.
 
+%!  needs_only(+Bits, +Column) is semidet.
+%
+%   True when the literals of Bits are enough to bind Column.
+
+needs_only(Bits, column(_, _, _, Needs, _)) :-
+    Needs /\ \Bits =:= 0.
+
 new_column(Tuples, Count, Needs, Variable-Type, Column, Place, Next) :-
     Next is Place+1,
     Number is Count+Place,
@@ -278,11 +287,12 @@ child_frame(Task, Parent, Join, Child) :-
                    ( Code, arg(Row, Places, Place), Example is Place mod Width ),
                    Solutions)),
     length(Solutions, Count),
-    Count < Enough,
+    ( Count < Enough -> true ; note_limit(Task, rows), fail ),
     keysort(Solutions, ByExample),
     Room is max(8, Most//Width),
     placed(ByExample, -1, 0, Width, Room, Placed, 0, Planes),
     length(Placed, Kept),
+    ( Kept < Count -> note_limit(Task, rows) ; true ),
     Kept*2 > Count,
     keysort(Placed, Sorted),
     pairs_keys_values(Sorted, Numbers, Rows),

@@ -3,6 +3,7 @@
           ]).
 :- use_module(background, [troubles/2]).
 :- use_module(bias, [bias/5]).
+:- use_module(covering, [label_bits/3]).
 :- use_module(deadlines, [deadline/2, is_over/1, pass_on/2, time_left/2]).
 :- use_module(frames, [same_type/2]).
 :- use_module(goals, [conjunction/2, conjuncts/2]).
@@ -14,6 +15,7 @@
 :- use_module(store, [declare/2, with_facts/3]).
 :- use_module(support, [standing_alone/4]).
 :- use_module(verification, [examples/3, mistakes/5, with_rules/3]).
+:- use_module(watchdog, [with_watchdog/2]).
 :- use_module(library(apply), [exclude/3, foldl/4, foldl/5, maplist/3]).
 :- use_module(library(lists), [append/2, append/3, member/2]).
 :- autoload(classes, [class_rules/4, class_sizes/2, has_classes/3]).
@@ -33,13 +35,15 @@ they were given, the `positives` and `negatives` to search on, the `facts` that 
 window(1500, 2500).
 most_rounds(10).
 least_check(0.15).                          % seconds, after a search that overran
+patience(Seconds, Patience) :-              % with one call of a built-in
+    Patience is max(0.5, Seconds/10).
 most_added(300).                            % mistakes of each sign, in a round
 
 %!  induce(+Name, +Groups, +Options, +Theory, -Result) is det.
 %
 %   Groups are terms group(Case, Positives, Negatives), with each example as its arguments.
-%   Result is result(Kind, Rules, Support, Modes, Counts, Findings). The host is also sent one for
-%   each better theory, in case the worker has to be stopped.
+%   Result is result(Kind, Rules, Size, Support, Modes, Counts, Findings). The host is also sent
+%   one between windows, in case the worker has to be stopped.
 
 induce(Name, Rows, Options, Theory, Result) :-
     dict_create(Settings, settings, Options),
@@ -50,9 +54,13 @@ induce(Name, Rows, Options, Theory, Result) :-
     gathered(Theory, Groups, Facts, Positives-Negatives),
     Job0 = job{theory:Theory, settings:Settings, groups:Groups, facts:Facts, end:End,
                positives:Positives, negatives:Negatives},
-    in_context(Job0, posed(Job0, Deadline, Job)),
-    learned(Job.kind, Job, Best),
+    patience(Settings.seconds, Patience),
+    with_watchdog(Patience, solved(Job0, Deadline, Best, Job)),
     result(Job, Best, final, Result).
+
+solved(Job0, Deadline, Best, Job) :-
+    in_context(Job0, posed(Job0, Deadline, Job)),
+    learned(Job.kind, Job, Best).
 
 group(Name, group(Case, Good, Bad), group(Case, Positives, Negatives)) :-
     examples(Name, Good, Positives),
@@ -207,11 +215,16 @@ checked(Job, Clauses, checked(Cost, Clauses, Counts), Mistakes) :-
     least_check(Least),
     ( is_over(Job.end) -> deadline(Least, End) ; End = Job.end ),
     with_rules(Theory, Clauses, mistakes(Theory, Job.groups, End, Counts, Mistakes)),
-    Counts = counts(Right, _, Wrong, Spared, _),
     length(Job.positives, P),
     length(Job.negatives, N),
     size(Clauses, Size),
-    ( Wrong+Spared =:= 0 -> Covered = 0 ; Covered is N*Wrong/(Wrong+Spared) ),
+    cost(Size, P-N, Counts, Cost).
+
+%   An undecided negative is neither covered nor ruled out, so it costs half as much as a wrong one.
+
+cost(Size, P-N, counts(Right, _, Wrong, Spared, Undecided), Cost) :-
+    ( Undecided = undecided(_, Open, _) -> true ; Open = 0 ),
+    ( Wrong+Spared =:= 0 -> Covered = 0 ; Covered is N*(Wrong+Open/2)/(Wrong+Spared) ),
     Cost is Size + P-Right + min(3, N/P)*Covered.
 
 size(Clauses, Size) :-
@@ -324,13 +337,17 @@ result(Job, checked(_, Clauses, Counts), Stage, Result) :-
     troubles(Task.background, Troubles),
     findall(undefined(Predicate), member(Predicate, Bias.undefined), Undefined),
     append(Undefined, Troubles, Known),
-    (   ( Stage == interim ; Troubles == [], Counts = counts(_, 0, 0, _, 0) )
+    (   ( Stage == interim ; Troubles == [], is_exact(Counts) )
     ->  Others = []
-    ;   in_context(Job, findings(Job, Clauses, Others))
+    ;   in_context(Job, findings(Job, Clauses, All)),
+        ( is_exact(Counts) -> exclude(subsumes_term(limit(_)), All, Others) ; Others = All )
     ),
     ( is_doubtful(Kind, Job, Clauses, Counts) -> Doubts = [doubtful] ; Doubts = [] ),
     append([Known, Others, Doubts], Findings),
-    Result = result(Kind, Rules, Support, [Bias.head|Bias.modes], Counts, Findings).
+    size(Clauses, Size),
+    Result = result(Kind, Rules, Size, Support, [Bias.head|Bias.modes], Counts, Findings).
+
+is_exact(counts(_, 0, 0, _, 0)).
 
 %   Among the many rules that were tried, some fit by chance: about three bits for each literal.
 
@@ -359,9 +376,6 @@ one_more_class(Size, Count0-Bits0, Count-Bits) :-
     label_bits(Size, Count0, Own),
     Count is Count0+Size,
     Bits is Bits0+Own.
-
-label_bits(P, N, Bits) :-
-    ( P*N =:= 0 -> Bits = 0 ; Bits is (P*log((P+N)/P) + N*log((P+N)/N))/log(2) ).
 
 support(Theory, Clauses, Support) :-
     findall(Goal,

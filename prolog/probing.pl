@@ -4,8 +4,10 @@
           ]).
 :- use_module(background, [bounded_call/3, ready_for_unknowns/1]).
 :- use_module(column_types, [table_columns/3, values_type/3]).
+:- use_module(picks, [drawn/2]).
 :- use_module(store, [defined/3]).
 :- use_module(translate, [query_code/5]).
+:- use_module(watchdog, [watched/2]).
 :- use_module(library(apply), [foldl/5, maplist/2, maplist/3]).
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
 :- use_module(library(solution_sequences), [limit/2]).
@@ -31,7 +33,11 @@ solutions(Theory, Goal, Most, Inferences, Rows) :-
     ready_for_unknowns(Theory),
     query_code(Theory, 0, Goal, Goal, Code),
     Used = cells(0),
-    bounded_call(findall(Goal, ( limit(Most, Code), as_row(Goal, Used) ), Rows), Inferences, true).
+    functor(Goal, Name, Arity),
+    watched(Name/Arity,
+            bounded_call(findall(Goal, ( limit(Most, Code), as_row(Goal, Used) ), Rows),
+                         Inferences, Verdict)),
+    Verdict == true.
 
 %   Solutions that grow without end, such as all the lists of birds, cost few inferences each.
 
@@ -90,12 +96,6 @@ rows(Theory, Goal, Inputs, Rows) :-
 
 pool(type(_, _, Values, _), Pool) :-
     compound_name_arguments(Pool, pool, Values).
-
-drawn(Pool, Value) :-
-    compound_name_arity(Pool, _, Count),
-    Count > 0,
-    Place is 1+random(Count),
-    arg(Place, Pool, Value).
 
 mode(Predicate, Inputs-Rows, Mode, Types0, Types) :-
     table_columns(Predicate, Rows, Columns),

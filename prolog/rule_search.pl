@@ -2,11 +2,12 @@
           [ search_rules/5              % +Task, +Positives, +Negatives, -Clauses, -Outcome
           ]).
 :- use_module(conditions, [with_comparisons/2]).
-:- use_module(covering, [could_cover/4, cover/6]).
+:- use_module(covering, [could_cover/4, cover/6, label_bits/3]).
 :- use_module(deadlines, [is_over/1]).
 :- use_module(features, [chosen/4, distinct_features/2, joined_features/6, root_features/3]).
 :- use_module(frames, [child_frame/4, root_frame/3]).
 :- use_module(goals, [conjunction/2]).
+:- use_module(limits, [note_limit/2]).
 :- use_module(tuning, [tuned/6]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [append/2, append/3, member/2, reverse/2]).
@@ -61,9 +62,8 @@ levels(Level, Frames, Features0, Search, Pool0, Best0, Best) :-
     distinct_features(Features0, Features),
     result(Features, Search, Pool0, Pool, Result),
     ( Result @< Best0 -> Best1 = Result ; Best1 = Best0 ),
-    (   most_levels(Most),
-        Level < Most,
-        may_improve(Level, Search, Best0, Best1),
+    (   may_improve(Level, Search, Best0, Best1),
+        ( most_levels(Level) -> note_limit(Task, levels), fail ; true ),
         \+ is_over(Task.deadline),
         next_level(Frames, Search, Children, New),
         Children \== []
@@ -77,7 +77,7 @@ levels(Level, Frames, Features0, Search, Pool0, Best0, Best) :-
 
 may_improve(Level, Search, best(Before, Cost0, _), best(Outcome, Cost, _)) :-
     (   Outcome == exact
-    ->  label_bits(Search, Bits),
+    ->  labelling(Search, Bits),
         Cost*8 > Bits,
         Cost > 4,
         ( Before == noisy ; Cost < Cost0 )
@@ -97,7 +97,7 @@ result(Features, Search, Pool0, Pool, Result) :-
     (   Missed+Wrong =:= 0
     ->  Result = best(exact, Size, Rules)
     ;   Task.trusting == true,
-        label_bits(Search, Labelling),
+        labelling(Search, Labelling),
         Allowed is (Labelling+30)/(Bits/2),
         Strict = costs(100, 1000000, Longest, Task.deadline),
         could_cover(Features, Labels, Strict, Allowed),
@@ -110,10 +110,10 @@ result(Features, Search, Pool0, Pool, Result) :-
 
 %   Writing an exact theory down must take fewer bits than writing down the labels.
 
-label_bits(search(_, _, labels(Good, Bad)), Bits) :-
+labelling(search(_, _, labels(Good, Bad)), Bits) :-
     P is popcount(Good),
     N is popcount(Bad),
-    Bits is (P*log((P+N)/max(1, P)) + N*log((P+N)/max(1, N)))/log(2).
+    label_bits(P, N, Bits).
 
 next_level(Parents, Search, Children, Features) :-
     level_effort(Effort),
@@ -133,7 +133,11 @@ join(Parent, Join, [Parent-Join|Rest], Rest).
 children([], _, _, [], []).
 children([Parent-Join|Joins], Search, Last, Rated, Lists) :-
     Search = search(Task, Root, Labels),
-    (   ( statistics(inferences, Now), Now > Last ; is_over(Task.deadline) )
+    (   statistics(inferences, Now),
+        Now > Last
+    ->  note_limit(Task, effort),
+        Rated-Lists = []-[]
+    ;   is_over(Task.deadline)
     ->  Rated-Lists = []-[]
     ;   child_frame(Task, Parent, Join, Child),
         joined_features(Task, Root, Child, Labels, Features, Merit)

@@ -5,6 +5,7 @@
           ]).
 :- use_module(bias, [type_values/4]).
 :- use_module(goals, [definition/2]).
+:- use_module(picks, [drawn/2]).
 :- use_module(program, [prepare/3]).
 :- use_module(store, [case_fact/3, defined/3, partial_fact/3]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
@@ -73,11 +74,6 @@ pools(Theory, Bias, Positives, Marks, Seen, Any) :-
     sort(All, Distinct),
     Seen =.. [pool|Own],
     Any =.. [pool|Distinct].
-
-drawn(Pool, Value) :-
-    functor(Pool, _, Count),
-    Place is 1+random(Count),
-    arg(Place, Pool, Value).
 
 %!  pooled_cases(+Theory, +Groups, -Facts, -Examples) is det.
 %

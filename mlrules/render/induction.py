@@ -22,6 +22,14 @@ _PLAIN = {
 _LIMITS = {
     "recursion": "The search for recursive rules was cut short: "
     "allow fewer predicates with use=, or declare their modes.",
+    "levels": "The search stopped at its longest chain of joins: "
+    "define a predicate for a part of the chain.",
+    "effort": "There were too many joins to try them all: "
+    "allow fewer predicates with use=, or declare their modes.",
+    "rows": "Some joins had too many solutions, and were cut short or left out: "
+    "declare modes with more inputs.",
+    "columns": "There were too many values to look up for each example: "
+    "allow fewer predicates with use=.",
 }
 _NO_PATTERN = (
     "No rule tells the examples apart by more than chance would: "
@@ -83,6 +91,10 @@ def _remark(finding: Value, names: list[str]) -> str:
             return f"Both positive and negative: {_count(count, 'example')}, such as {goal}."
         case Term("strangers", (place, value)):
             return f"No fact mentions the examples' argument {place}, such as {value}."
+        case Term("stuck", (predicate,)):
+            return f"{_name(predicate)} was stuck in one slow built-in, and was left out."
+        case Term("limit", (Term("solutions", (predicate, most)),)):
+            return f"Only the first {most:,} solutions of a call of {_name(predicate)} were used."
         case Term("limit", (name,)):
             return _LIMITS[name]
         case Term("longest", (count,)):

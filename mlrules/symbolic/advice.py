@@ -15,7 +15,7 @@ from mlrules.language.statements import Clause
 from mlrules.language.terms import Term, Value, variables
 from mlrules.language.theory import Theory
 from mlrules.symbolic.advice_text import SOURCE, read_advice
-from mlrules.symbolic.ebg import alone
+from mlrules.symbolic.support import alone
 from mlrules.symbolic.told import Told, is_default
 
 _MISTAKES = ("undefined", "wrong_arity", "not_a_goal", "unmarked_variable")

@@ -24,6 +24,7 @@ from mlrules.language.terms import Term, indicator
 from mlrules.language.theory import Theory
 from mlrules.learner import Learner
 from mlrules.symbolic.examples import examples_from
+from mlrules.symbolic.support import alone
 
 
 @dataclass(frozen=True)
@@ -150,24 +151,6 @@ def _derivation(rule: Term, examples: list[Example], places: Places) -> Derivati
 def _shortcut(rule: Term) -> Clause:
     _, head, body, _, names, seal, _, _ = rule.args
     return replace(Clause(*named([head, body], names)), seal=seal)
-
-
-def alone(rules: list[Clause], support: list[Term], theory: Theory, places: Places) -> Theory:
-    inputs = {Term("/", column.args[0], 2): column for column in theory.declared("input")}
-    targets = {indicator(rule.head): None for rule in rules}
-    declarations = [Declaration("target", Term("/", *target)) for target in targets]
-    definitions = []
-    for item in support:
-        if item.name == "clause":
-            place, head, body, names = item.args
-            head, body = named([head, body], names)
-            definitions.append(replace(places.clause(place) or Clause(head), head=head, body=body))
-        elif item.name == "operational" and item.args[0] in inputs:
-            declarations.append(Declaration("input", inputs[item.args[0]]))
-        else:
-            declarations.append(Declaration(item.name, named(*item.args)))
-    declarations.sort(key=lambda declaration: (declaration.kind != "target", declaration.kind))
-    return Theory([*declarations, *rules, *definitions])
 
 
 def _facts_for(rules: Theory, theory: Theory) -> Theory:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from time import monotonic
 from typing import Any, Self
@@ -10,7 +10,7 @@ from typing import Any, Self
 from mlrules.engine.engine import Engine, case_text
 from mlrules.engine.session import Session, check_timeout
 from mlrules.engine.wire import Raw, encode_rows, named
-from mlrules.language.errors import InputError, LimitError
+from mlrules.language.errors import Error, InputError, LimitError
 from mlrules.language.statements import (
     Clause,
     Declaration,
@@ -20,11 +20,11 @@ from mlrules.language.statements import (
     Statement,
     expand,
 )
-from mlrules.language.terms import Term, Value, Var, conjuncts, indicator, variables
+from mlrules.language.terms import Term, Value, Var, indicator, variables
 from mlrules.language.theory import Theory
 from mlrules.learner import Learner, labels_for
-from mlrules.symbolic.ebg import alone
 from mlrules.symbolic.examples import examples_from
+from mlrules.symbolic.support import alone
 
 Predicate = tuple[str, int]
 
@@ -118,10 +118,15 @@ class Induction(Learner):
         background, set_aside = _without(theory, target)
         groups = _groups(examples, background)
         limit = max(self.timeout or _FOREVER, 10)
-        with Session(background, limit, trusted=self.trusted) as session, ticking(self.timeout):
-            known = [each.args for each in session.predicates()[0]]
-            result = _induced(session, target[0], groups, options, end)
-        kind, found, support, modes, counts, findings = result.args
+        search = _Search(target[0], groups, options, end)
+        result = None
+        with ticking(self.timeout):
+            while result is None:
+                start = monotonic()
+                with Session(background, limit, trusted=self.trusted) as session:
+                    known = [each.args for each in session.predicates()[0]]
+                    result = search.run(session, loading=monotonic() - start)
+        kind, found, size, support, modes, counts, findings = result.args
         rules = [Clause(*named([*each.args[:2]], each.args[2])) for each in found]
         first = [Declaration("first", Term("/", *target))] if kind == "classes" and rules else []
         learned = alone(rules, support, theory, session.places)
@@ -134,7 +139,7 @@ class Induction(Learner):
         faults = positives + negatives - unknown
         findings += [Term("unknown", unknown)] * bool(unknown)
         findings += [Term("faults", faults)] * bool(faults) + ["set_aside"] * set_aside
-        size = sum(1 + len(conjuncts(rule.body)) - (rule.body == "true") for rule in rules)
+        findings += [Term("stuck", predicate) for predicate in search.stuck]
         self.report_ = InductionReport(
             "{}/{}".format(*target),
             kind,
@@ -216,25 +221,53 @@ class Induction(Learner):
         yield Term("modes", [_mode(d) for _, d in theory.declarations() if d.kind == "mode"])
 
 
-def _induced(session: Session, name: str, groups: Value, options: list[Term], end: float) -> Term:
-    """The result or, if the worker has to be stopped at the `end`, the last one that it sent."""
-    sent: list[Term] = []
+@dataclass
+class _Search:
+    """A request to the worker, and what is kept if that has to be stopped."""
 
-    def note(given: list[Value], _: bool) -> list[list[Value]]:
-        sent[:] = given
-        return [[]]
+    name: str
+    groups: list[Term]
+    options: list[Term]
+    end: float
+    stuck: list[Value] = field(default_factory=list)
+    latest: Term | None = None
 
-    session.functions["induced"] = note
-    seconds = max(end - monotonic(), _LEAST_SECONDS)
-    request = Term("induce", name, groups, [*options, Term("seconds", 0.9 * seconds)])
-    try:
-        result: Term = session.service("induction", request, seconds + _LEAST_SECONDS)
-    except LimitError:
-        is_late = monotonic() >= end
-        nothing = Term("result", "examples", [], [], [], Term("counts", 0, 0, 0, 0, 0), [])
-        result = sent[0] if sent else nothing
-        result.args[-1].append("out_of_time" if is_late else "out_of_memory")
-    return result
+    def run(self, session: Session, loading: float) -> Term | None:
+        """The result, or the last one sent if the worker is stopped at the `end`.
+
+        None asks for a new session: a predicate was stuck, and there is time for `loading` again.
+        """
+
+        def note(given: list[Value], _: bool) -> list[list[Value]]:
+            [self.latest] = given
+            return [[]]
+
+        def give_up(given: list[Value], _: bool) -> list[list[Value]]:
+            self.stuck += given
+            session.abort()
+            raise Error("a background predicate is stuck")
+
+        session.functions.update(induced=note, stuck=give_up)
+        seconds = max(self.end - monotonic(), _LEAST_SECONDS)
+        stuck = [*self.stuck]
+        options = [*self.options, Term("seconds", 0.9 * seconds), Term("stuck", stuck)]
+        request = Term("induce", self.name, self.groups, options)
+        try:
+            result: Term = session.service("induction", request, seconds + _LEAST_SECONDS)
+        except LimitError:
+            return self._stopped("out_of_time" if monotonic() >= self.end else "out_of_memory")
+        except Error:
+            if self.stuck == stuck:
+                raise
+            has_time = monotonic() + loading + _LEAST_SECONDS < self.end
+            return None if has_time else self._stopped("out_of_time")
+        return result
+
+    def _stopped(self, reason: str) -> Term:
+        nothing = Term("result", "examples", [], 0, [], [], Term("counts", 0, 0, 0, 0, 0), [])
+        result = self.latest or nothing
+        result.args[-1].append(reason)
+        return result
 
 
 def _labelled(theory: Theory, X: Any, y: Any) -> tuple[Theory, list[Example], bool]:

@@ -15,8 +15,9 @@ from mlrules.language.statements import Clause, Example, Statement
 from mlrules.language.terms import Term, Value, Var, indicator, is_term, substitute, subterms
 from mlrules.language.theory import Theory
 from mlrules.learner import Learner
-from mlrules.symbolic.ebg import alone, proves
+from mlrules.symbolic.ebg import proves
 from mlrules.symbolic.examples import examples_from
+from mlrules.symbolic.support import alone
 
 METHODS = ("network", "commitment", "trie")
 _HELD_OUT = 10  # one goal in so many
