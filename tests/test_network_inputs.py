@@ -38,6 +38,16 @@ def test_dates_may_be_spelt_another_way_in_new_rows():
         learner.predict({"day": ["2024-01-05", "soon"]})
 
 
+def test_month_names_wide_letters_and_a_stray_word():
+    table = {
+        "day": ["15 Jan 2024", "Feb 3, 2024", None, "1 December 2024", "2 Dec 2024"],
+        "colour": ["blue", "\uff42lue", "red", "red", "red"],
+        "size": ["1.5", "20", "33", "unknown?", "41"],
+    }
+    names = ml.Perceptron().fit(table, [*"aabbb"]).encoding_.names
+    assert names == ["day", "colour=blue", "colour=red", "size", "size=unknown?"]
+
+
 def test_a_key_is_not_learned_from_but_a_group_is():
     table = {"Customer ID": [1, 2, 3, 4], "shop id": [1, 1, 2, 2], "y": [*"aabb"]}
     assert ml.Perceptron().fit(table, "y").encoding_.names == ["shop_id"]

@@ -1,10 +1,12 @@
 """Reading the `X` of a network: an array of numbers as it is, and anything else as columns."""
 
+import re
 import warnings
 from collections import Counter
 from collections.abc import Callable, Mapping
 from os import PathLike
 from typing import TYPE_CHECKING, Any, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +17,9 @@ from mlrules.neural.arrays import Floats, matrix
 
 if TYPE_CHECKING:
     from mlrules.tables.table import Field, Table
+
+_SINCE = " - DATE '1970-01-01'"
+_MAY_BE_DATE = re.compile(r"|(?=.*[a-z]{3})(?=.*\b[12]\d{3}\b).{,40}")
 
 
 class Column(NamedTuple):
@@ -136,9 +141,23 @@ def _column(table: "Table", field: "Field", rows: NDArray[np.intp]) -> Column:
         query = f"SELECT {sql} AS cell FROM {table.relation} ORDER BY position"
         return np.asarray(table.database.execute(query).fetchnumpy()["cell"])[rows]
 
-    cell = f"({field.sql} - DATE '1970-01-01')" if field.kind == "date" else field.sql
-    number = f"try_cast({cell} AS DOUBLE)"
-    numbers = fetched(f"if(isfinite({number}), {number}, 'NaN'::DOUBLE)")
-    has_text = field.kind in ("text", "mixed")
-    texts = fetched(f"coalesce(lower(trim({cell})), '')") if has_text else None
-    return Column(numbers, texts, lambda row: table.locate(int(rows[row])), field.kind == "date")
+    def locate(row: int) -> str:
+        return table.locate(int(rows[row]))
+
+    def numbers(cell: str) -> Floats:
+        number = f"try_cast({cell} AS DOUBLE)"
+        return fetched(f"if(isfinite({number}), {number}, 'NaN'::DOUBLE)")
+
+    if field.kind not in ("text", "mixed"):
+        is_date = field.kind == "date"
+        return Column(numbers(field.sql + _SINCE * is_date), None, locate, is_date)
+    cells = fetched(f"coalesce({field.sql}, '')").tolist()
+    folded = {cell: normalize("NFKC", cell).strip().casefold() for cell in set(cells)}
+    if all(_MAY_BE_DATE.fullmatch(text) for text in folded.values()):
+        from mlrules.tables.dates import with_month_name
+
+        days = numbers(with_month_name(field.sql) + _SINCE)
+        if 0 < np.isfinite(days).sum() == sum(map(bool, cells)):
+            return Column(days, None, locate, True)
+    texts = np.array([folded[cell] for cell in cells], dtype=object)
+    return Column(numbers(field.sql), texts, locate, False)

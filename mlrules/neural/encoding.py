@@ -150,7 +150,8 @@ def _roles(column: Column) -> tuple[bool, tuple[str, ...]]:
     if column.texts is None:
         return True, ()
     is_word = np.isnan(column.numbers)
-    is_number = len(np.unique(column.numbers[~is_word])) > _FEW_NUMBERS
+    distinct = len(np.unique(column.numbers[~is_word]))
+    is_number = distinct > min(_FEW_NUMBERS, max(3, len(is_word) // 2))
     counts = Counter(filter(None, column.texts[is_word] if is_number else column.texts))
     if not is_number and _are_truths(counts):
         return False, _BOOLEAN

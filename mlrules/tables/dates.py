@@ -36,6 +36,11 @@ def _words(text: str) -> str:
     return f"rtrim({replaced(words, '[-/., 年月日]+', ' ', 'g')})"
 
 
+def with_month_name(text: str) -> str:
+    """The date that `text` gives with its month's name and a full year, or NULL."""
+    return _parsed(_words(text), "%d %b %Y", "%b %d %Y", "%Y %b %d")
+
+
 def become_date(reading: Reading, text: str) -> None:
     words = reading.let(_words(text))
     order: str | None = reading.stage.request.spelling.dates
