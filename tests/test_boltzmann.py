@@ -89,7 +89,7 @@ def test_hidden_chances_of_a_restricted_machine_are_exact():
 def test_it_learns_a_distribution(restricted):
     net = ml.Boltzmann(4, restricted=restricted, random_state=0).fit(ROWS)
     assert net.probabilities()[tuple(ROWS[[0, 5, 8]].T)] == pytest.approx([0.5, 0.3, 0.2], abs=0.15)
-    assert net.score(ROWS) == pytest.approx(-net.losses_[-1], rel=1e-3)
+    assert net.score(ROWS) == pytest.approx(-net.loss_curve_[-1], rel=1e-3)
     assert (net.predict(ROWS).round() == ROWS).all()
 
 

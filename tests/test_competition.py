@@ -35,7 +35,11 @@ def online(grid, rows, rates, radii):
 
 def flat(rows, shape):
     """The start of a map, which steps of nearly 0 leave as it is."""
-    return ml.SOM(shape, "online", 1, learning_rate=1e-200, scaling=None).fit(rows).weights_
+    return (
+        ml.SOM(shape, mode="online", epochs=1, learning_rate=1e-200, scaling=None)
+        .fit(rows)
+        .weights_
+    )
 
 
 @pytest.mark.parametrize("offset", [0, 1e8])
@@ -58,7 +62,9 @@ def test_online_map_equals_a_naive_loop():
     generator = np.random.default_rng(3)
     rows = np.vstack([generator.permutation(WIDE) for _ in range(2)])
     rates, radii = np.geomspace(0.5, 0.05, 120), np.geomspace(2, 0.5, 120)
-    som = ml.SOM((4, 6), "online", 2, 2, 0.5, scaling=None, random_state=3).fit(WIDE)
+    som = ml.SOM(
+        (4, 6), mode="online", epochs=2, radius=2, final_radius=0.5, scaling=None, random_state=3
+    ).fit(WIDE)
     np.testing.assert_allclose(som.weights_, online(flat(WIDE, (4, 6)), rows, rates, radii))
 
 
@@ -67,7 +73,7 @@ def test_batch_map_equals_a_naive_loop():
     for radius in np.geomspace(2.1, 0.8, 4):
         pulls = np.array([bell((4, 6), each, radius) for each in gaps(WIDE, grid).argmin(axis=1)])
         grid = (pulls * WIDE[:, None, None]).sum(axis=0) / pulls.sum(axis=0)
-    som = ml.SOM((4, 6), "batch", 4, 2.1, 0.8, scaling=None).fit(WIDE)
+    som = ml.SOM((4, 6), epochs=4, radius=2.1, final_radius=0.8, scaling=None).fit(WIDE)
     np.testing.assert_allclose(som.weights_, grid)
 
 
@@ -87,12 +93,14 @@ def test_measures_of_a_map():
 @pytest.mark.parametrize("columns", [1, 600])
 def test_a_chain_orders_itself(mode, columns):
     rows = np.outer(np.linspace(0, 50, 80), np.ones(columns))
-    steps = np.diff(ml.SOM((1, 8), mode, random_state=0).fit(rows).centres_[0, :, 0])
+    steps = np.diff(ml.SOM((1, 8), mode=mode, random_state=0).fit(rows).centres_[0, :, 0])
     assert (steps > 0).all() or (steps < 0).all()
 
 
 def test_only_the_winner_learns():
-    learner = ml.Competitive(2, 0.5, 1, [[0, 0], [4, 4]], None, shuffle=False).fit([[2, 0], [4, 6]])
+    learner = ml.Competitive(
+        2, learning_rate=0.5, epochs=1, weights=[[0, 0], [4, 4]], scaling=None, shuffle=False
+    ).fit([[2, 0], [4, 6]])
     np.testing.assert_allclose(learner.weights_, [[1, 0], [4, 4.01]])
 
 
@@ -121,7 +129,7 @@ def test_labels_name_the_units(kind, tmp_path):
     learner = kind(random_state=0).fit(table, "group")
     assert learner.score(table, "group") > 0.98
     assert learner.predict({"x": [10], "y": [0]}).tolist() == ["g1"]
-    learner.plot(table, tmp_path / "plot.svg")
+    learner.plot(table, path=tmp_path / "plot.svg")
     assert "g3" in (tmp_path / "plot.svg").read_text()
 
 

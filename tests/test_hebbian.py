@@ -30,7 +30,16 @@ def test_rules_equal_their_matrix_form(rule, kept, epochs):
     for x in np.tile(X, (epochs, 1)):
         y = weights @ x
         weights += rate * (np.outer(y, x) - kept(np.outer(y, y)) @ weights)
-    learner = ml.Hebbian(2, rule, rate, epochs, start, None, centre=False, shuffle=False).fit(X)
+    learner = ml.Hebbian(
+        2,
+        rule=rule,
+        learning_rate=rate,
+        epochs=epochs,
+        weights=start,
+        scaling=None,
+        centre=False,
+        shuffle=False,
+    ).fit(X)
     np.testing.assert_allclose(learner.weights_, weights, 1e-7)
     np.testing.assert_allclose(learner.transform(X), X @ weights.T, 1e-6)
     assert not np.allclose(start, weights)
@@ -46,13 +55,13 @@ def test_sanger_finds_the_components_in_order_at_any_scale(size):
 
 
 def test_oja_finds_the_subspace():
-    weights = ml.Hebbian(2, "oja", scaling=None, random_state=0).fit(X).weights_
+    weights = ml.Hebbian(2, rule="oja", scaling=None, random_state=0).fit(X).weights_
     axes = principal(X)[1][:2]
     np.testing.assert_allclose(weights.T @ weights, axes.T @ axes, atol=0.02)
 
 
 def test_the_plain_rule_grows_along_the_first_component():
-    learner = ml.Hebbian(2, "hebb", scaling=None, random_state=0).fit(X)
+    learner = ml.Hebbian(2, rule="hebb", scaling=None, random_state=0).fit(X)
     assert (np.diff(learner.lengths_, axis=0) > 0).all()
     assert abs(learner.components_ @ principal(X)[1][0]).min() > 0.99
 

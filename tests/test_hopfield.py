@@ -90,7 +90,7 @@ def test_a_cycle_and_a_limit_are_reported():
 @pytest.mark.parametrize("update", ["asynchronous", "synchronous"])
 def test_a_probe_settles_alike_alone_among_many_and_in_bits(update):
     patterns, probes = signs(5, 40), signs(3400, 40, 1)
-    net = ml.Hopfield(update=update, random_state=3)
+    net = ml.Hopfield(update=update, shuffle=True, random_state=3)
     settled = net.fit(patterns).predict(probes)
     assert all((net.recall(probes[row]).state == settled[row]).all() for row in range(-20, 20))
     assert (net.fit(patterns > 0).predict(probes > 0) == (settled > 0)).all()
@@ -143,7 +143,7 @@ def test_bad_input_leaves_no_half_fit(options, X, message):
 
 def test_plot(tmp_path):
     net = ml.Hopfield().fit(patterns := signs(2, 30))
-    figure = net.plot(damaged(patterns)[0], tmp_path / "recall.svg", shape=(5, 6))
+    figure = net.plot(damaged(patterns)[0], path=tmp_path / "recall.svg", shape=(5, 6))
     assert (figure.axes[1].images[0].get_array().ravel() == patterns[0]).all()
     assert (tmp_path / "recall.svg").exists()
     with pytest.raises(ml.InputError, match="30 units"):

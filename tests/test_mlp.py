@@ -222,7 +222,7 @@ def test_in_scikit_learn():
 def test_plot(task, title, tmp_path):
     network = ml.MLP(task=task, epochs=5, validation=0.2).fit(*MOONS)
     assert len(network.plot().axes) == 1
-    assert title in network.plot(*MOONS, tmp_path / "plot.svg").axes[1].get_title()
+    assert title in network.plot(*MOONS, path=tmp_path / "plot.svg").axes[1].get_title()
     assert (tmp_path / "plot.svg").exists()
 
 

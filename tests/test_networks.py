@@ -88,7 +88,7 @@ def test_rows_without_a_label_are_left_out():
 
 def test_a_boundary_is_drawn_where_predictions_change(tmp_path):
     X, y = [[0, 0], [0, 100], [10, 0], [10, 100]], ["$a", "$a", "$b$", "$b$"]
-    figure = ml.Perceptron().fit(X, y).plot(X, y, tmp_path / "plot.png")
+    figure = ml.Perceptron().fit(X, y).plot(X, y, path=tmp_path / "plot.png")
     image = figure.axes[1].images[0].get_array()
     assert (image[75, 0] != image[75, -1]).any()
     assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")

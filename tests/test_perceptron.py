@@ -40,7 +40,7 @@ def test_equals_a_naive_loop(seed, count, noise):
         for row, desired in zip(X, y, strict=True):
             error = int(desired) - int(row @ weights - threshold > 0)
             weights, threshold = weights + error * row, threshold - error
-    learner = ml.Perceptron(epochs=4, weights=[0, 0, 0], variant="plain").fit(X, y)
+    learner = ml.Perceptron(epochs=4, weights=[0, 0, 0], rule="plain").fit(X, y)
     assert (learner.weights_.tolist(), learner.threshold_) == (weights.tolist(), threshold)
 
 
@@ -85,27 +85,27 @@ def test_average_is_that_of_the_weights_after_each_row(count):
         weights = weights + (desired - int(row @ weights > 0)) * row
         total += weights
     X = np.column_stack([X, np.zeros((count, 9))])
-    learner = ml.Perceptron(epochs=1, weights=[0] * 12, variant="averaged").fit(X, y)
+    learner = ml.Perceptron(epochs=1, weights=[0] * 12, rule="averaged").fit(X, y)
     assert [*learner.weights_[:3], learner.threshold_] == pytest.approx(total / count)
 
 
 @pytest.mark.parametrize("seed", range(8))
 def test_pocket_is_never_worse_than_the_last_weights(seed):
     X, y = noisy(seed)
-    pocket, plain = (ml.Perceptron(epochs=9, variant=v).fit(X, y) for v in ("pocket", "plain"))
+    pocket, plain = (ml.Perceptron(epochs=9, rule=v).fit(X, y) for v in ("pocket", "plain"))
     assert pocket.score(X, y) >= plain.score(X, y)
 
 
 def test_delta_rule_reaches_least_squares():
     X, y = noisy(1)
-    learner = ml.Perceptron(0.002, epochs=150, variant="delta").fit(X, y)
+    learner = ml.Perceptron(0.002, epochs=150, rule="delta").fit(X, y)
     best = np.linalg.lstsq(np.column_stack([X, -np.ones(len(X))]), 2.0 * y - 1, rcond=None)[0]
     assert [*learner.weights_, learner.threshold_] == pytest.approx(best, abs=0.01)
 
 
 def test_divergence_is_reported():
     with pytest.raises(ml.DivergenceError, match="lower learning_rate"):
-        ml.Perceptron(50, variant="delta").fit(*noisy(1))
+        ml.Perceptron(50, rule="delta").fit(*noisy(1))
 
 
 def test_weights_are_in_the_units_of_the_data():

@@ -23,7 +23,14 @@ FINAL_RADII = {"online": 1.0, "batch": 1.2}  # these trade one error for the oth
 
 
 def ours(X: np.ndarray, mode: str) -> ml.SOM:
-    som = ml.SOM((SIDE, SIDE), mode, EPOCHS, RADIUS, FINAL_RADII[mode], scaling=None)
+    som = ml.SOM(
+        (SIDE, SIDE),
+        mode=mode,
+        epochs=EPOCHS,
+        radius=RADIUS,
+        final_radius=FINAL_RADII[mode],
+        scaling=None,
+    )
     return som.set_params(random_state=0).fit(X)
 
 

@@ -1,4 +1,4 @@
-"""The `X` and `y` of a network, as checked arrays."""
+"""The `X` of a network, as a checked array."""
 
 from typing import Any
 
@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlrules.language.errors import InputError
-from mlrules.learner import labels_for
 
 Floats = NDArray[np.float64]
 
@@ -28,21 +27,3 @@ def matrix(X: Any, columns: int | None = None, may_lack: bool = False) -> NDArra
         for row, column in np.argwhere(np.isinf(rows) if may_lack else ~np.isfinite(rows))[:1]:
             raise InputError(f"X has {rows[row, column]} in row {row}, column {column}")
     return rows
-
-
-def classes(count: int, y: Any) -> tuple[NDArray[Any], NDArray[np.intp]]:
-    """The distinct labels of `y` in order, and the index of each row's label among them."""
-    if y is None:
-        hint = "give the labels, or the name of their column"
-        raise InputError("this learner requires y to be passed, but the target y is None", hint)
-    y = y[:, 0] if isinstance(y, np.ndarray) and y.shape == (count, 1) else y
-    is_plain = isinstance(y, np.ndarray) and y.shape == (count,) and y.dtype.kind in "biuU"
-    labels = y if is_plain else labels_for(count, y)
-    if not (is_plain or all(np.isscalar(label) and label == label for label in labels)):
-        raise InputError("y must hold one label for each row, and none may be missing")
-    distinct, indices = np.unique(labels, return_inverse=True)
-    if distinct.dtype.kind == "f" and len(distinct) > 2 and (distinct % 1).any():
-        raise InputError("y is continuous, but must hold classes", "MLP learns to predict numbers")
-    if len(distinct) < 2:
-        raise InputError(f"y has only one class, {distinct[0]}", "give examples of two classes")
-    return distinct, indices

@@ -14,10 +14,11 @@ from mlrules.neural.machines import Full, Restricted
 from mlrules.neural.nearest import Indices, nearest
 from mlrules.neural.organizing import OrganizingNetwork
 from mlrules.neural.settings import COUNT, FLAG, NONE, POSITIVE, SEED, Allowed, either, one_of
-from mlrules.render.figures import Destination
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from mlrules.render.figures import Destination
 
 MAX_ENUMERATED = 20
 _UPDATES, _LEAST_EPOCHS, _WATCHED_ROWS, _CHAINS = 2000, 10, 100, 32
@@ -41,7 +42,7 @@ class Boltzmann(OrganizingNetwork):
 
     weights_: Floats
     thresholds_: Floats
-    losses_: Floats
+    loss_curve_: Floats
     class_means_: Floats
 
     scaling: ClassVar[str] = "unit"
@@ -68,7 +69,7 @@ class Boltzmann(OrganizingNetwork):
         sweeps: int = 2,
         weights: Any = None,
         thresholds: Any = None,
-        random_state: int | None = None,
+        random_state: int | None = 0,
     ) -> None:
         self.hidden = hidden
         self.restricted = restricted
@@ -83,6 +84,9 @@ class Boltzmann(OrganizingNetwork):
 
     def fit(self, X: Any = None, y: Any = None) -> Self:
         """Without `X`, take the given `weights` as they are."""
+        return super().fit(X, y)
+
+    def _fit(self, X: Any, y: Any) -> None:
         given = self._given()
         if X is None and given is None:
             raise InputError("there is nothing to learn from", "give rows to fit, or set weights")
@@ -92,20 +96,15 @@ class Boltzmann(OrganizingNetwork):
             visible = len(given) - ((self.hidden or 0) if is_known else 0)
             data, y = np.zeros((1, max(visible, 1))), None
         rows, indices = self._start(data, y)
-        try:
-            generator = self._generator()
-            self._first_weights(rows, given, generator)
-            if X is not None:
-                with np.errstate(over="ignore", invalid="ignore"):
-                    self._train(rows.astype(np.float32) if self.restricted else rows, generator)
-        except BaseException:
-            self._forget()
-            raise
+        generator = self._generator()
+        self._first_weights(rows, given, generator)
+        if X is not None:
+            with np.errstate(over="ignore", invalid="ignore"):
+                self._train(rows.astype(np.float32) if self.restricted else rows, generator)
         if indices is not None:
             hidden = self._features(rows)
             means = [hidden[indices == index].mean(axis=0) for index in range(indices.max() + 1)]
             self.class_means_ = np.array(means)
-        return self
 
     def _given(self) -> Floats | None:
         if self.weights is None:
@@ -136,7 +135,10 @@ class Boltzmann(OrganizingNetwork):
             raise InputError("a restricted machine needs hidden units", "or set restricted=False")
         if given is not None and given.shape != shape:
             raise InputError(f"weights must have the shape {shape}, not {given.shape}")
-        self.thresholds_, self.losses_ = energy.given_thresholds(self.thresholds, units), np.ones(0)
+        self.thresholds_, self.loss_curve_ = (
+            energy.given_thresholds(self.thresholds, units),
+            np.ones(0),
+        )
         if given is not None:
             self.weights_ = given
             return
@@ -171,7 +173,10 @@ class Boltzmann(OrganizingNetwork):
             losses.append(np.square(machine.reconstruct(watched) - watched).mean())
             self._check_finite(epoch, losses[-1], machine.weights, machine.thresholds)
         self.weights_ = machine.weights.astype(float)
-        self.thresholds_, self.losses_ = machine.thresholds.astype(float), np.array(losses, float)
+        self.thresholds_, self.loss_curve_ = (
+            machine.thresholds.astype(float),
+            np.array(losses, float),
+        )
 
     def transform(self, X: Any) -> Floats:
         """The chance that each hidden unit is on, given each row."""
@@ -199,9 +204,7 @@ class Boltzmann(OrganizingNetwork):
 
     def energy(self, states: Any) -> float | Floats:
         """The energy of one state of all units, the visible ones first, or of each row."""
-        states = energy.given_states(states, len(self.thresholds_))
-        levels = energy.energies(states, self._machine().square(), self.thresholds_)
-        return levels if levels.ndim else float(levels)
+        return energy.of_given(states, self._machine().square(), self.thresholds_)
 
     def probabilities(self, temperature: float = 1.0) -> Floats:
         """The exact distribution of the visible units: `[1, 0, 1]` indexes that state's share."""
@@ -228,12 +231,12 @@ class Boltzmann(OrganizingNetwork):
         machine.anneal(states, self._temperatures(sweeps), generator)
         return self.encoding_.restore(states[:, : machine.visible])
 
-    def plot(self, path: Destination = None, *, shape: tuple[int, int] | None = None) -> "Figure":
+    def plot(self, *, path: "Destination" = None, shape: tuple[int, int] | None = None) -> "Figure":
         """The loss and the weights, as a picture for each hidden unit if rows have a `shape`."""
         from mlrules.render.memories import machine_figure
 
         is_restricted = isinstance(self._machine(), Restricted)
-        return machine_figure(self.losses_, self.weights_, is_restricted, shape, path)
+        return machine_figure(self.loss_curve_, self.weights_, is_restricted, shape, path)
 
     def _temperatures(self, sweeps: int | None = None) -> list[float]:
         return [float(each) for each in self.schedule for _ in range(sweeps or self.sweeps)]

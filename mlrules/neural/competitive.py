@@ -1,15 +1,15 @@
 """`Competitive`: the winner takes all."""
 
 import warnings
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from mlrules.neural.arrays import Floats
 from mlrules.neural.encoding import Scaling
 from mlrules.neural.nearest import compete, distances, nearest
-from mlrules.neural.organizing import SCALING, STEP, PrototypeNetwork, decay, principal_axes
-from mlrules.neural.settings import COUNT, FLAG, NONE, SEED, Allowed, either
+from mlrules.neural.organizing import STEP, PrototypeNetwork, decay, principal_axes
+from mlrules.neural.settings import COUNT, FLAG, NONE, SCALING, SEED, Allowed, either
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -26,11 +26,11 @@ class Competitive(PrototypeNetwork):
     """The unit nearest to each row moves towards it by `rate · (row − weights)`. The rate falls
     from `learning_rate` to a hundredth of it.
 
-    Units start at `weights`, or on rows that lie far apart. After each epoch, a unit that wins no
-    row moves to the row that is farthest from its winner, so none stays dead.
+    Units start at `weights`, in the units of the data, or on rows that lie far apart. After each
+    epoch, a unit that wins no row moves to the row farthest from its winner, so none stays dead.
     """
 
-    errors_: Floats
+    loss_curve_: Floats
 
     _ALLOWED: ClassVar[dict[str, Allowed]] = {
         "units": either(COUNT, NONE),
@@ -44,12 +44,13 @@ class Competitive(PrototypeNetwork):
     def __init__(
         self,
         units: int | None = None,
+        *,
         learning_rate: float = 0.2,
         epochs: int = 20,
         weights: Any = None,
         scaling: Scaling = "standard",
         shuffle: bool = True,
-        random_state: int | None = None,
+        random_state: int | None = 0,
     ) -> None:
         self.units = units
         self.learning_rate = learning_rate
@@ -59,13 +60,13 @@ class Competitive(PrototypeNetwork):
         self.shuffle = shuffle
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def _fit(self, X: Any, y: Any) -> None:
         inputs, indices = self._start(X, y)
         generator, count, first = self._generator(), len(inputs), self.learning_rate
         if self.weights is None:
             weights = _far_apart(inputs, self.units or min(_USUAL_UNITS, count), generator)
         else:
-            weights = self._given_weights(self.units, inputs)
+            weights = self.encoding_.inputs(self._given_weights(self.units, inputs), np.float64)
         learn, errors = compete.sized(self.epochs * count * weights.size), []
         radii, winners = np.zeros(count), np.zeros(count, np.intp)
         for epoch in self._epochs(self.epochs):
@@ -74,19 +75,18 @@ class Competitive(PrototypeNetwork):
             learn(weights[np.newaxis], inputs, order, rates, radii, winners)
             errors.append(_revive(weights, inputs))
             self._check_finite(epoch, errors[-1])
-        self.errors_ = np.array(errors)
+        self.loss_curve_ = np.array(errors)
         self._finish(weights, inputs, indices)
         if dead := np.count_nonzero(self.counts_ == 0):
             message = f"too few rows differ for {len(weights)} units, so {dead} win none"
-            warnings.warn(message, stacklevel=2)
-        return self
+            warnings.warn(message, stacklevel=3)
 
     def transform(self, X: Any) -> Floats:
         """The distance from each row to each unit."""
         inputs = self._inputs(X)
         return np.column_stack([distances(inputs, unit) for unit in self.weights_])
 
-    def plot(self, X: Any = None, path: "Destination" = None) -> "Figure":
+    def plot(self, X: Any = None, *, path: "Destination" = None) -> "Figure":
         """The units, among the rows of `X` if it is given, and the error after each epoch."""
         from mlrules.render.organizing import draw_clusters
 
@@ -99,7 +99,9 @@ class Competitive(PrototypeNetwork):
             mean, axes, _ = principal_axes(rows if len(rows) > len(units) else units)
             rows, units = (rows - mean) @ axes[:2].T, (units - mean) @ axes[:2].T
             names = ["first principal axis", "second principal axis"]
-        return draw_clusters(units, self._unit_names(), rows, winners, names, self.errors_, path)
+        return draw_clusters(
+            units, self._unit_names(), rows, winners, names, self.loss_curve_, path
+        )
 
 
 def _far_apart(inputs: Floats, units: int, generator: np.random.Generator) -> Floats:

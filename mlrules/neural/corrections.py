@@ -21,12 +21,12 @@ class Training:
         rows: Floats,
         desired: NDArray[np.bool_],
         start: Floats,
-        variant: str,
+        rule: str,
         rate: float | None,
         epochs: int,
     ) -> None:
-        self._rows, self._desired, self._variant = rows, desired, variant
-        self._is_delta = variant == "delta"
+        self._rows, self._desired, self._rule = rows, desired, rule
+        self._is_delta = rule == "delta"
         self._rate = rate or (0.2 / (1 + (rows**2).sum(axis=1).max()) if self._is_delta else 1.0)
         count = desired.shape[1]
         self.units = np.tile(start, (count, 1))
@@ -47,7 +47,7 @@ class Training:
     def run_epoch(self, epoch: int, order: _Counts) -> int:
         """Present the rows in `order` to the units that still err, and count their errors."""
         errors = np.zeros_like(self._errors)
-        survivors = self.units.copy() if self._variant == "pocket" else self.units[:0]
+        survivors = self.units.copy() if self._rule == "pocket" else self.units[:0]
         with np.errstate(all="ignore"):
             self._traced = self._epoch(
                 *(self._rows, self._desired, order, self._active, self.units, self._aged),
@@ -56,7 +56,7 @@ class Training:
             )
         self._steps += len(order)
         self._errors += errors
-        if self._variant == "pocket":
+        if self._rule == "pocket":
             for candidates in (survivors, self.units):
                 wrong = self._wrong(candidates)
                 is_better = wrong < self._pocket_errors
@@ -70,10 +70,10 @@ class Training:
         return int(errors.sum())
 
     def result(self) -> Floats:
-        """The variant `auto` is the last weights if they are right, and else the average."""
-        if self._variant == "averaged" or (self._variant == "auto" and not self.is_over):
+        """The rule `auto` is the last weights if they are right, and else the average."""
+        if self._rule == "averaged" or (self._rule == "auto" and not self.has_converged()):
             return self.units - self._aged / self._steps
-        return self._pocket if self._variant == "pocket" else self.units
+        return self._pocket if self._rule == "pocket" else self.units
 
     def has_converged(self) -> bool:
         return not self._wrong(self.units).any()
@@ -84,9 +84,17 @@ class Training:
         """
         if self._is_delta or self.is_over:
             return float("inf")
+        return 0.0 if self._has_cycled else float(self._margins().min())
+
+    def hardest(self) -> int:
+        """The unit that `widest_margin` speaks of, or else the one with the most errors."""
+        if self._is_delta or self.is_over:
+            return int(self._wrong(self.units).argmax())
+        return int(self._active[self._margins().argmin()])
+
+    def _margins(self) -> Floats:
         moved = np.linalg.norm(self.units - self._start, axis=1)[self._active]
-        margin = (moved / (self._rate * self._errors[self._active])).min()
-        return 0.0 if self._has_cycled else float(margin)
+        return np.asarray(moved / (self._rate * self._errors[self._active]))
 
     def corrections(self) -> Floats:
         """For each: the unit, the epoch, the row, and then the unit's weights and threshold."""

@@ -15,6 +15,12 @@ def energies(states: Floats, weights: Floats, thresholds: Floats) -> Floats:
     return np.asarray(((thresholds - 0.5 * (states @ weights)) * states).sum(axis=-1))
 
 
+def of_given(states: Any, weights: Floats, thresholds: Floats) -> float | Floats:
+    """`energies` of states that are yet to be checked. One state gives a plain number."""
+    levels = energies(given_states(states, len(thresholds)), weights, thresholds)
+    return levels if levels.ndim else float(levels)
+
+
 def check_size(units: int) -> None:
     if units > MAX_UNITS:
         raise LimitError(f"{units:,} units are too many to join in pairs: over {MAX_UNITS:,}")

@@ -1,6 +1,6 @@
 """`Hebbian`: Hebb's rule, and Oja's and Sanger's, which reach the principal components."""
 
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 
@@ -9,8 +9,18 @@ from mlrules.neural.arrays import Floats
 from mlrules.neural.encoding import Scaling
 from mlrules.neural.kernels import Kernel
 from mlrules.neural.nearest import Indices, nearest
-from mlrules.neural.organizing import SCALING, OrganizingNetwork, decay
-from mlrules.neural.settings import COUNT, FLAG, NONE, POSITIVE, SEED, Allowed, either, one_of
+from mlrules.neural.organizing import OrganizingNetwork, decay
+from mlrules.neural.settings import (
+    COUNT,
+    FLAG,
+    NONE,
+    POSITIVE,
+    SCALING,
+    SEED,
+    Allowed,
+    either,
+    one_of,
+)
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -52,6 +62,7 @@ class Hebbian(OrganizingNetwork):
     def __init__(
         self,
         units: int | None = None,
+        *,
         rule: Literal["hebb", "oja", "sanger"] = "sanger",
         learning_rate: float | None = None,
         epochs: int = 100,
@@ -59,7 +70,7 @@ class Hebbian(OrganizingNetwork):
         scaling: Scaling = "standard",
         centre: bool = True,
         shuffle: bool = True,
-        random_state: int | None = None,
+        random_state: int | None = 0,
     ) -> None:
         self.units = units
         self.rule = rule
@@ -71,7 +82,7 @@ class Hebbian(OrganizingNetwork):
         self.shuffle = shuffle
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def _fit(self, X: Any, y: Any) -> None:
         inputs, indices = self._start(X, y)
         generator, count = self._generator(), len(inputs)
         weights = self._first_weights(inputs, generator)
@@ -92,7 +103,6 @@ class Hebbian(OrganizingNetwork):
             sizes = np.bincount(indices)
             means = [np.bincount(indices, output) / sizes for output in weights @ inputs.T]
             self.class_outputs_ = np.column_stack(means)
-        return self
 
     @property
     def components_(self) -> Floats:
@@ -104,7 +114,7 @@ class Hebbian(OrganizingNetwork):
         """The output of each unit."""
         return self._outputs(self._inputs(X))
 
-    def plot(self, X: Any = None, path: "Destination" = None) -> "Figure":
+    def plot(self, X: Any = None, *, path: "Destination" = None) -> "Figure":
         """The largest weights, their length after each epoch, and the outputs for `X` if given."""
         from mlrules.render.organizing import draw_components
 
@@ -133,7 +143,6 @@ class Hebbian(OrganizingNetwork):
             return self._given_weights(self.units, inputs)
         size = inputs.shape[1]
         if (units := self.units or min(2, size)) > size:
-            self._forget()
             raise InputError(f"units must be at most the number of inputs, {size}, not {units}")
         return np.ascontiguousarray(np.linalg.qr(generator.normal(size=(size, units)))[0].T)
 

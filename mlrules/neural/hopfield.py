@@ -14,13 +14,14 @@ from mlrules.neural.arrays import Floats
 from mlrules.neural.columns import is_table
 from mlrules.neural.nearest import Indices, nearest
 from mlrules.neural.organizing import OrganizingNetwork
-from mlrules.neural.settings import COUNT, SEED, Allowed, one_of
+from mlrules.neural.settings import COUNT, FLAG, SEED, Allowed, one_of
 from mlrules.neural.settling import Dynamics, Order, Recall
 from mlrules.neural.storage import RULES
-from mlrules.render.figures import Destination
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from mlrules.render.figures import Destination
 
 _BLOCK = 256
 
@@ -29,7 +30,7 @@ class Hopfield(OrganizingNetwork):
     """`fit` stores each row as a pattern by `rule`, unless `weights` are given.
 
     `states` are "binary" (0/1) or "bipolar" (±1); "auto" is bipolar for patterns of ±1. Units
-    update in index order, or with a `random_state` in a new order in each of at most `sweeps`.
+    update in index order, or with `shuffle` in a new order in each of at most `sweeps`.
     Without `thresholds`, stored patterns are recalled alike in both kinds of state.
     """
 
@@ -47,6 +48,7 @@ class Hopfield(OrganizingNetwork):
         "update": one_of("asynchronous", "synchronous"),
         "states": one_of("auto", "binary", "bipolar"),
         "sweeps": COUNT,
+        "shuffle": FLAG,
         "random_state": SEED,
     }
 
@@ -59,7 +61,8 @@ class Hopfield(OrganizingNetwork):
         weights: Any = None,
         thresholds: Any = None,
         sweeps: int = 100,
-        random_state: int | None = None,
+        shuffle: bool = False,
+        random_state: int | None = 0,
     ) -> None:
         self.rule = rule
         self.update = update
@@ -67,25 +70,24 @@ class Hopfield(OrganizingNetwork):
         self.weights = weights
         self.thresholds = thresholds
         self.sweeps = sweeps
+        self.shuffle = shuffle
         self.random_state = random_state
 
     def fit(self, X: Any = None, y: Any = None) -> Self:
         """`X` may be left out if `weights` are given. Labels `y` name the patterns."""
+        return super().fit(X, y)
+
+    def _fit(self, X: Any, y: Any) -> None:
         given = None if self.weights is None else energy.given_weights(self.weights)
         if X is None and given is None:
             raise InputError("there is nothing to store", "give patterns to fit, or set weights")
         blank = None if given is None else np.ones((1, len(given)))
         values, self.pattern_classes_ = self._start(*((blank, None) if X is None else (X, y)))
-        try:
-            self._store(values, given, X is not None)
-        except BaseException:
-            self._forget()
-            raise
+        self._store(values, given, X is not None)
         if self.stable_ < 1 and given is None:
             advice = "" if self.rule == "projection" else ', or use rule="projection"'
             share = f"{round(self.stable_ * len(values)):,} of {len(values):,} patterns"
-            warnings.warn(f"only {share} are stable: store fewer{advice}", stacklevel=2)
-        return self
+            warnings.warn(f"only {share} are stable: store fewer{advice}", stacklevel=4)
 
     def _store(self, values: Floats, given: Floats | None, has_patterns: bool) -> None:
         units = values.shape[1]
@@ -149,12 +151,10 @@ class Hopfield(OrganizingNetwork):
 
     def energy(self, states: Any) -> float | Floats:
         """The energy of one state of the units, or of each row of states."""
-        states = energy.given_states(states, len(self.weights_))
-        levels = energy.energies(states, self.weights_, self.thresholds_)
-        return levels if levels.ndim else float(levels)
+        return energy.of_given(states, self.weights_, self.thresholds_)
 
     def plot(
-        self, probe: Any = None, path: Destination = None, *, shape: tuple[int, int] | None = None
+        self, probe: Any = None, *, path: "Destination" = None, shape: tuple[int, int] | None = None
     ) -> "Figure":
         """A probe, what it recalls and the energy. By default, the first pattern with noise."""
         from mlrules.render.memories import recall_figure
@@ -188,7 +188,7 @@ class Hopfield(OrganizingNetwork):
     def _orders(self) -> Iterator[Order]:
         """The same for every probe, so that no result depends on the other rows."""
         units = np.arange(len(self.weights_))
-        generator = None if self.random_state is None else self._generator()
+        generator = self._generator() if self.shuffle else None
         for _ in range(self.sweeps):
             yield generator.permutation(units) if generator else units
 

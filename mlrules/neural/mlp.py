@@ -2,15 +2,17 @@
 
 from collections.abc import Callable
 from itertools import islice, pairwise
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from mlrules.language.errors import InputError, LimitError
 from mlrules.neural import mlp_targets as targets
 from mlrules.neural import settings as may
-from mlrules.neural.arrays import classes
+from mlrules.neural.boundary import regions
+from mlrules.neural.encoding import Scaling
 from mlrules.neural.kernels import WORTH_COMPILING
+from mlrules.neural.labels import are_quantities, as_array, classes
 from mlrules.neural.mlp_descent import Descent, Outcome, Rows
 from mlrules.neural.mlp_fused import FusedLayers
 from mlrules.neural.mlp_layers import ACTIVATIONS, LOSSES, SQUASHES, Array, Design, Layers
@@ -85,7 +87,7 @@ class MLP(Network):
         "patience": may.either(may.COUNT, may.NONE),
         "search": may.one_of(None, *SEARCHES),
         "attempts": may.COUNT,
-        "scale": may.FLAG,
+        "scaling": may.SCALING,
         "random_state": may.SEED,
     }
 
@@ -111,8 +113,8 @@ class MLP(Network):
         search: str | None = None,
         attempts: int = 10,
         weights: Any = None,
-        scale: bool = True,
-        random_state: int | None = None,
+        scaling: Scaling = "standard",
+        random_state: int | None = 0,
     ) -> None:
         self.hidden = hidden
         self.activation = activation
@@ -133,19 +135,14 @@ class MLP(Network):
         self.search = search
         self.attempts = attempts
         self.weights = weights
-        self.scale = scale
+        self.scaling = scaling
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def _fit(self, X: Any, y: Any) -> None:
         dtype = np.float32 if getattr(X, "dtype", None) == np.float32 else np.float64
-        inputs, y = self._begin(X, y, "standard" if self.scale else None, dtype)
-        try:
-            wanted, groups = self._targets(targets.as_array(len(inputs), y))
-            self._train(Rows(inputs, np.ascontiguousarray(wanted, dtype)), groups)
-        except BaseException:
-            self._forget()
-            raise
-        return self
+        inputs, y = self._begin(X, y, self.scaling, dtype)
+        wanted, groups = self._targets(as_array(len(inputs), y))
+        self._train(Rows(inputs, np.ascontiguousarray(wanted, dtype)), groups)
 
     def predict(self, X: Any) -> Array:
         outputs = self._outputs(X)
@@ -171,16 +168,21 @@ class MLP(Network):
 
     def score(self, X: Any, y: Any = None) -> float:
         """The share of right classes or, for regression, R²."""
+        if self.task_ != "regression":
+            return super().score(X, y)
         predictions, labels = self._answers(X, y)
-        if self.task_ == "regression":
-            return targets.r_squared(predictions, targets.as_numbers(labels))
-        return float(np.mean(predictions == targets.as_labels(labels)))
+        return targets.r_squared(predictions, targets.as_numbers(labels))
 
-    def plot(self, X: Any = None, y: Any = None, path: "Destination" = None) -> "Figure":
+    def plot(self, X: Any = None, y: Any = None, *, path: "Destination" = None) -> "Figure":
         """The loss in each epoch. With `X`, also the boundary or, for regression, the fit."""
-        from mlrules.render.losses import plot_training
+        from mlrules.render.losses import Fit, plot_training
 
-        return plot_training(self, X, y, path)
+        curves = self.loss_curve_, self.validation_curve_
+        if X is None or self.task_ != "regression":
+            return plot_training(*curves, None if X is None else regions(self, X, y), path)
+        if y is None:
+            return plot_training(*curves, Fit(self.predict(X)), path)
+        return plot_training(*curves, Fit(*self._answers(X, y), self.score(X, y)), path)
 
     def _layers(self) -> Layers:
         sizes = (len(self.weights_[0]) - 1, *(matrix.shape[1] for matrix in self.weights_))
@@ -200,20 +202,20 @@ class MLP(Network):
 
     def _targets(self, y: Array) -> tuple[Array, Array]:
         """What the output units should give for each row, and the row's class, or 0."""
-        is_numeric = self.task == "regression" or (not self.task and targets.are_quantities(y))
+        is_numeric = self.task == "regression" or (not self.task and are_quantities(y))
         self.task_ = "regression" if is_numeric else "classification"
         self.activation_ = self.activation
         self.output_ = self.output or ("linear" if is_numeric else "softmax")
         if self.loss == "cross_entropy" and self.output_ == "linear":
             raise InputError("a linear output has no cross-entropy", "use loss='squared'")
         if not is_numeric:
-            self.classes_, indices = classes(len(y), targets.as_labels(y))
+            self.classes_, indices = classes(y)
             return targets.class_targets(indices, len(self.classes_), self.output_), indices
         if self.output_ == "softmax":
             raise InputError("a softmax cannot predict numbers", "use output='linear'")
         y = targets.as_numbers(y)
         plain = np.zeros(y.shape[1:]), np.ones(y.shape[1:])
-        centre, spread = targets.target_scale(y, self.output_) if self.scale else plain
+        centre, spread = targets.target_scale(y, self.output_) if self.scaling else plain
         self.target_centre_, self.target_spread_ = centre[()], spread[()]
         return ((y - centre) / spread).reshape(len(y), -1), np.zeros(len(y), np.intp)
 

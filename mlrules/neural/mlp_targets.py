@@ -1,50 +1,9 @@
 """How `y` becomes the values that output units should give, and which rows are held out."""
 
-from typing import Any
-
 import numpy as np
 
 from mlrules.language.errors import InputError
-from mlrules.learner import labels_for
 from mlrules.neural.mlp_layers import SQUASHES, Array
-
-_MANY_VALUES = 20
-
-
-def as_array(count: int, y: Any) -> Array:
-    """`y` with a label, or a row of numbers, for each of `count` rows."""
-    if y is None:
-        raise InputError("MLP requires y to be passed, but the target y is None")
-    cells = np.asarray(y) if hasattr(y, "__array__") else None
-    if cells is None or cells.dtype.kind == "O" or cells.shape[:1] != (count,):
-        labels = labels_for(count, y if cells is None else cells.tolist())
-        if any(label is None or (np.isscalar(label) and label != label) for label in labels):
-            raise InputError("y must hold one label for each row, and none may be missing")
-        try:
-            cells = np.asarray(labels)
-        except ValueError:
-            raise InputError("y must hold one label, or equally many numbers, a row") from None
-    if cells.ndim > 2 or not cells.size or cells.dtype.kind == "c":
-        raise InputError("y must hold one label, or some real numbers, for each row")
-    if cells.dtype.kind == "f" and not np.isfinite(cells).all():
-        raise InputError("y must be finite, but has NaN or infinity")
-    return cells
-
-
-def are_quantities(y: Array) -> bool:
-    """Fractions are, and so are rows of numbers, and whole numbers with too many values."""
-    if y.ndim == 2 and y.shape[1] > 1:
-        return True
-    if y.dtype.kind not in "iuf":
-        return False
-    values = np.unique(y)
-    if y.dtype.kind == "f":
-        return len(values) > _MANY_VALUES or (len(values) > 2 and bool((values % 1).any()))
-    return len(values) > max(_MANY_VALUES, len(y) / 10)
-
-
-def as_labels(y: Array) -> Array:
-    return y[:, 0] if y.shape[1:] == (1,) else y
 
 
 def as_numbers(y: Array) -> Array:

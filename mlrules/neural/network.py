@@ -1,15 +1,17 @@
 """`Network`: what the neural learners share."""
 
+from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from mlrules.language.errors import Error, InputError
-from mlrules.learner import Learner, labels_for
+from mlrules.learner import Learner
 from mlrules.neural.columns import read
 from mlrules.neural.encoding import Encoding, Scaling
+from mlrules.neural.labels import as_array, as_labels
 from mlrules.neural.settings import Allowed
 
 
@@ -26,10 +28,26 @@ class Network(Learner):
 
     _ALLOWED: ClassVar[Mapping[str, Allowed]] = {}
 
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn anew. A fit that fails, or is interrupted, leaves the network as it was."""
+        earlier = self._results()
+        try:
+            self._forget()
+            self._fit(X, y)
+        except BaseException:
+            self._forget()
+            vars(self).update(earlier)
+            raise
+        return self
+
+    @abstractmethod
+    def _fit(self, X: Any, y: Any) -> None:
+        """Set the results, of which there are none yet."""
+
     def _begin(
         self, X: Any, y: Any, scaling: Scaling, dtype: DTypeLike = np.float64
     ) -> tuple[NDArray[Any], Any]:
-        """Check the settings and forget earlier fits. Gives the inputs, read only, and the labels.
+        """Check the settings and learn the encoding. Gives the inputs, read only, and the labels.
 
         Whatever `scaling` says, a column that already lies in the wanted range is left as it is.
         """
@@ -39,7 +57,6 @@ class Network(Learner):
         target = y if isinstance(y, str) else None
         data, y = read(X, y)
         encoding, values = Encoding.learn(data, scaling)
-        self._forget()
         self.encoding_, self.target_ = encoding, target
         self.n_features_in_ = data.shape[1] if isinstance(data, np.ndarray) else len(data)
         return encoding.inputs(values, dtype), y
@@ -69,11 +86,11 @@ class Network(Learner):
         if isinstance(y, str):
             X, y = read(X, y, self.encoding_.needs, vars(self).get("classes_"))
         predictions = np.asarray(self.predict(X))
-        return predictions, np.asarray(labels_for(len(predictions), y))
+        return predictions, as_array(len(predictions), y)
 
     def score(self, X: Any, y: Any = None) -> float:
         predictions, labels = self._answers(X, y)
-        return float(np.mean(predictions == labels))
+        return float(np.mean(predictions == as_labels(labels)))
 
     def perceive(self, row: Sequence[Any]) -> Any:
         """The prediction for one row, as plain values. `Engine.register` makes it a predicate."""
@@ -93,7 +110,6 @@ class Network(Learner):
 
     def _check_finite(self, epoch: int, *values: Any) -> None:
         if not all(np.isfinite(each).all() for each in values):
-            self._forget()
             message = f"{type(self).__name__} diverged in epoch {epoch}"
             raise DivergenceError(message, "lower learning_rate")
 

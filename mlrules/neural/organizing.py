@@ -7,13 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlrules.language.errors import InputError
-from mlrules.learner import labels_for
-from mlrules.neural.arrays import Floats, classes, matrix
+from mlrules.neural.arrays import Floats, matrix
+from mlrules.neural.labels import are_continuous, as_array, classes
 from mlrules.neural.nearest import Indices, distances, nearest
 from mlrules.neural.network import UnsupervisedNetwork
-from mlrules.neural.settings import POSITIVE, Allowed, one_of
+from mlrules.neural.settings import POSITIVE, Allowed
 
-SCALING = one_of("standard", "unit", None)
 STEP = Allowed("above 0 and at most 1", lambda value: POSITIVE.holds(value) and value <= 1)
 
 _LARGEST = 1e140
@@ -42,6 +41,7 @@ class OrganizingNetwork(UnsupervisedNetwork):
         return chosen if self.classes_ is None else np.asarray(self.classes_[chosen])
 
     def score(self, X: Any, y: Any = None) -> float:
+        """The share of right labels. If the fit or this call has none, how well rows are kept."""
         if y is None or self.classes_ is None:
             return self._quality(self._inputs(X))
         return super().score(X, y)
@@ -49,13 +49,9 @@ class OrganizingNetwork(UnsupervisedNetwork):
     def _start(self, X: Any, y: Any) -> tuple[Floats, Indices | None]:
         """The inputs, and the index of each row's class if there are classes."""
         inputs, y = self._begin(X, y, self.scaling)
-        try:
-            if max(inputs.max(), -inputs.min()) > _LARGEST:
-                raise InputError("X has numbers too large to square", 'give scaling="standard"')
-            self.classes_, indices = _classes(len(inputs), y)
-        except InputError:
-            self._forget()
-            raise
+        if max(inputs.max(), -inputs.min()) > _LARGEST:
+            raise InputError("X has numbers too large to square", 'give scaling="standard"')
+        self.classes_, indices = _classes(len(inputs), y)
         return inputs, indices
 
     def _given_weights(self, units: int | None, inputs: Floats) -> Floats:
@@ -65,7 +61,6 @@ class OrganizingNetwork(UnsupervisedNetwork):
         except InputError:
             weights = np.empty((0, 0))
         if weights.shape != (units or len(weights), inputs.shape[1]):
-            self._forget()
             wanted = f"a row of {inputs.shape[1]} numbers for each {'of the ' * bool(units)}"
             raise InputError(f"weights must hold {wanted}{f'{units} units' if units else 'unit'}")
         return weights
@@ -125,11 +120,10 @@ def _classes(count: int, y: Any) -> tuple[NDArray[Any] | None, Indices | None]:
     """Targets that are not classes are meant for a later step of a pipeline."""
     if y is None:
         return None, None
-    labels = labels_for(count, np.asarray(y) if hasattr(y, "__array__") else y)
-    is_measure = any(isinstance(each, float | np.floating) and each % 1 > 0 for each in labels)
-    if is_measure or np.ndim(labels[0]) or all(each == labels[0] for each in labels):
+    labels = as_array(count, y)
+    if are_continuous(labels) or (labels == labels[0]).all():
         return None, None
-    return classes(count, labels)
+    return classes(labels)
 
 
 def decay(first: float, last: float, epoch: int, epochs: int, steps: int) -> Floats:

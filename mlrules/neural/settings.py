@@ -5,6 +5,8 @@ from math import isfinite
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
+import numpy as np
+
 
 class Allowed(NamedTuple):
     words: str
@@ -19,10 +21,14 @@ def _is_whole(value: Any) -> bool:
     return isinstance(value, Integral) and not isinstance(value, bool)
 
 
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value
+
+
 def one_of(*choices: object) -> Allowed:
     return Allowed(
         f"one of {', '.join(map(repr, choices))}",
-        lambda value: any(type(value) is type(each) and value == each for each in choices),
+        lambda value: any(type(_plain(value)) is type(each) and value == each for each in choices),
     )
 
 
@@ -33,6 +39,7 @@ def either(*options: Allowed) -> Allowed:
 
 NONE = Allowed("None", lambda value: value is None)
 FLAG = one_of(True, False)
+SCALING = one_of("standard", "unit", None)
 NUMBER = Allowed("a number", _is_number)
 POSITIVE = Allowed("above 0", lambda value: _is_number(value) and value > 0)
 NOT_NEGATIVE = Allowed("0 or more", lambda value: _is_number(value) and value >= 0)

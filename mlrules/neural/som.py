@@ -1,14 +1,24 @@
 """`SOM`: Kohonen's self-organizing map."""
 
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 
 from mlrules.neural.arrays import Floats
 from mlrules.neural.encoding import Scaling
 from mlrules.neural.nearest import REACH, compete, nearest
-from mlrules.neural.organizing import SCALING, STEP, PrototypeNetwork, decay, principal_axes
-from mlrules.neural.settings import COUNT, NONE, POSITIVE, SEED, Allowed, either, one_of
+from mlrules.neural.organizing import STEP, PrototypeNetwork, decay, principal_axes
+from mlrules.neural.settings import (
+    COUNT,
+    FLAG,
+    NONE,
+    POSITIVE,
+    SCALING,
+    SEED,
+    Allowed,
+    either,
+    one_of,
+)
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -41,19 +51,22 @@ class SOM(PrototypeNetwork):
         "final_radius": POSITIVE,
         "learning_rate": STEP,
         "scaling": SCALING,
+        "shuffle": FLAG,
         "random_state": SEED,
     }
 
     def __init__(
         self,
         shape: tuple[int, int] | None = None,
+        *,
         mode: Literal["batch", "online"] = "batch",
         epochs: int = 20,
         radius: float | None = None,
         final_radius: float = 1.0,
         learning_rate: float = 0.5,
         scaling: Scaling = "standard",
-        random_state: int | None = None,
+        shuffle: bool = True,
+        random_state: int | None = 0,
     ) -> None:
         self.shape = shape
         self.mode = mode
@@ -62,9 +75,10 @@ class SOM(PrototypeNetwork):
         self.final_radius = final_radius
         self.learning_rate = learning_rate
         self.scaling = scaling
+        self.shuffle = shuffle
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def _fit(self, X: Any, y: Any) -> None:
         inputs, indices = self._start(X, y)
         side = min(round((5 * len(inputs) ** 0.5) ** 0.5), _LONGEST_USUAL_SIDE)
         height, width = self.shape or (side, side)
@@ -80,7 +94,6 @@ class SOM(PrototypeNetwork):
         else:
             grid = self._trained_online(grid + mean, inputs, radius)
         self._finish(grid, inputs, indices)
-        return self
 
     def transform(self, X: Any) -> Floats:
         """The row and the column of each winner on the grid."""
@@ -103,7 +116,7 @@ class SOM(PrototypeNetwork):
                 counts[side] += 1
         return np.asarray(totals / np.maximum(counts, 1))
 
-    def plot(self, X: Any = None, path: "Destination" = None) -> "Figure":
+    def plot(self, X: Any = None, *, path: "Destination" = None) -> "Figure":
         """The U-matrix, and how many rows each unit wins: those of `X`, or else of the fit."""
         from mlrules.render.organizing import draw_map
 
@@ -119,7 +132,8 @@ class SOM(PrototypeNetwork):
         for epoch in self._epochs(self.epochs):
             rates = decay(rate, rate * _LAST_RATE, epoch, self.epochs, count)
             radii = decay(radius, self.final_radius, epoch, self.epochs, count)
-            learn(grid, inputs, generator.permutation(count), rates, radii, winners)
+            order = generator.permutation(count) if self.shuffle else np.arange(count)
+            learn(grid, inputs, order, rates, radii, winners)
             self._check_finite(epoch, grid)
         return grid
 

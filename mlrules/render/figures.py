@@ -5,12 +5,13 @@ from contextlib import contextmanager
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from mlrules.language.errors import Error, InputError
 from mlrules.language.files import write_atomically
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 Destination = str | PathLike[str] | None
@@ -33,3 +34,10 @@ def drawing(path: Destination, width: float = 8, height: float = 4) -> Iterator[
     if path is not None:
         figure.savefig(image := BytesIO(), format=kind)
         write_atomically(path, image.getvalue())
+
+
+def by_epoch(axes: "Axes", values: Any, label: str | None = None) -> None:
+    """A curve of one value, or one row of values, for each epoch."""
+    axes.plot(range(1, len(values) + 1), values, marker="." * (len(values) < 30), label=label)
+    axes.locator_params("x", integer=True, min_n_ticks=1)
+    axes.set_xlabel("epoch")

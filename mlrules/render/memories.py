@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlrules.language.errors import InputError
-from mlrules.render.figures import Destination, drawing
+from mlrules.render.figures import Destination, by_epoch, drawing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -52,7 +52,8 @@ def machine_figure(
     with drawing(path, 10 if len(losses) else 5, 4) as figure:
         *curves, axes = figure.subplots(1, 1 + bool(len(losses)), squeeze=False)[0]
         for curve in curves:
-            _curve(curve, np.arange(len(losses)) + 1, losses, "Reconstruction error", "epoch")
+            by_epoch(curve, losses)
+            curve.set_title("Reconstruction error")
         is_square = len(weights) >= 16 and isqrt(len(weights)) ** 2 == len(weights)
         is_tiled = bool(is_restricted and (shape or is_square))
         if is_tiled:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mlrules.render.figures import Destination, drawing
+from mlrules.render.figures import Destination, by_epoch, drawing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,7 +31,7 @@ def draw_components(
         places, thickness = np.arange(len(shown)), 0.8 / len(weights)
         for unit, row in enumerate(weights):
             bars.barh(places - 0.4 + (unit + 0.5) * thickness, row[shown], thickness)
-            _by_epoch(curve, lengths[:, unit], f"unit {unit}")
+            by_epoch(curve, lengths[:, unit], f"unit {unit}")
         bars.set_yticks(places, [names[index][:30] for index in shown])
         bars.invert_yaxis()
         bars.set_title("Largest weights, at length 1")
@@ -75,7 +75,7 @@ def draw_clusters(
             for label, point in zip(labels or range(len(units)), units, strict=True):
                 plane.annotate(str(label), point, (6, 6), textcoords="offset points")
         plane.set(title="Units", xlabel=names[0], ylabel=names[1])
-        _by_epoch(curve, errors)
+        by_epoch(curve, errors)
         curve.set_title("Quantization error")
     return figure
 
@@ -110,12 +110,6 @@ def _draw_classes(axes: "Axes", counts: Array, labels: Array) -> None:
         axes.scatter(across, down, areas, color=colour, linewidths=0)
         axes.plot([], [], "o", color=colour, label=label[:24])
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize="small")
-
-
-def _by_epoch(axes: "Axes", values: Array, label: str | None = None) -> None:
-    axes.plot(range(1, len(values) + 1), values, marker="." * (len(values) < 30), label=label)
-    axes.locator_params("x", integer=True)
-    axes.set_xlabel("epoch")
 
 
 def _some(rows: Array) -> Array:
