@@ -86,11 +86,16 @@ class Checks:
         decided = ml.decide(theory, rows, tables=tables, route="prolog", progress=False)
         expected = zip(*(decided[target] for target in decided.targets), strict=True)
         count = 0
+
+        def ordered(value):
+            """A list may follow the rules where Prolog follows an imported table's rows."""
+            return sorted(value) if tables and isinstance(value, list) else value
+
         for row, found, wanted in zip(
             rows, self.exported(theory, rows, **tables), expected, strict=True
         ):
             pairs = [
-                (x, None if isinstance(y, RowError) else y)
+                (ordered(x), None if isinstance(y, RowError) else ordered(y))
                 for x, y in zip(found, wanted, strict=True)
             ]
             is_sound = all(x is None or (y is not None and is_same(x, y)) for x, y in pairs)

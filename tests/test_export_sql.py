@@ -31,7 +31,7 @@ def database():
 
 
 class TestDuckDB(Checks):
-    dialect, seeds = "duckdb", range(1, 4)
+    dialect, seeds = "duckdb", range(8)
 
 
 def test_narrow_floats_decimals_and_schemas(database):
