@@ -98,7 +98,7 @@ result(Features, Search, Pool0, Pool, Result) :-
     ->  Result = best(exact, Size, Rules)
     ;   Task.trusting == true,
         labelling(Search, Labelling),
-        Allowed is (Labelling+30)/(Bits/2),
+        Allowed is max(Labelling, min(Labelling+30, 60))/(Bits/2),
         Strict = costs(100, 1000000, Longest, Task.deadline),
         could_cover(Features, Labels, Strict, Allowed),
         cover(Features, Labels, Strict, [], _, cover(_, Length, 0, 0, Exact)),
@@ -108,7 +108,8 @@ result(Features, Search, Pool0, Pool, Result) :-
         Result = best(noisy, Cost, Rules)
     ).
 
-%   Writing an exact theory down must take fewer bits than writing down the labels.
+%   Writing an exact theory down must take fewer bits than writing down the labels. Only a
+%   handful of examples, which cannot bear out any theory, is allowed more.
 
 labelling(search(_, _, labels(Good, Bad)), Bits) :-
     P is popcount(Good),

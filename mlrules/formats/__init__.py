@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
 
+from mlrules.formats.including import included
 from mlrules.language.errors import Error
 from mlrules.language.files import read_text
 from mlrules.language.statements import Declaration, Import, Statement, imports_among
@@ -11,7 +12,7 @@ from mlrules.language.theory import Theory
 
 _PROLOG = (".pl", ".pro", ".prolog")
 _SME = (".dgr", ".vcb")
-_MAX_INCLUDE_DEPTH = 100
+_THEORIES = (".rules", *_PROLOG, *_SME)
 
 
 def load(path: str | PathLike[str]) -> Theory:
@@ -51,8 +52,8 @@ def _statements(path: Path, seen: set[Path], depth: int) -> Iterator[Statement]:
             yield statement.at(_imported(path, statement))
         elif not (isinstance(statement, Declaration) and statement.kind == "include"):
             yield statement
-        elif (included := _included(path, statement, depth)).resolve() not in seen:
-            yield from _statements(included, seen, depth + 1)
+        elif (other := included(path, statement, depth, _THEORIES)).resolve() not in seen:
+            yield from _statements(other, seen, depth + 1)
 
 
 def _imported(parent: Path, statement: Import) -> Path:
@@ -63,16 +64,3 @@ def _imported(parent: Path, statement: Import) -> Path:
         hint = f"only tables can be: {', '.join(sorted(TABLE_SUFFIXES))}"
         raise Error(f"cannot import {statement.file}", hint, statement.source)
     return parent.parent.absolute() / statement.file
-
-
-def _included(parent: Path, include: Declaration, depth: int) -> Path:
-    """Only theories can be included: an error would show a line of any other file."""
-    path = parent.parent / str(include.term)
-    if path.suffix.lower() not in (".rules", *_PROLOG, *_SME):
-        hint = "only .rules and .pl files can be, and SME's"
-        raise Error(f"cannot include {path}", hint, include.source)
-    if not path.is_file():
-        raise Error(f"cannot find {path}", "a path starts at the including file", include.source)
-    if depth >= _MAX_INCLUDE_DEPTH:
-        raise Error(f"includes are nested over {_MAX_INCLUDE_DEPTH} deep", source=include.source)
-    return path

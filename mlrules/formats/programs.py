@@ -8,14 +8,14 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from mlrules.language.errors import Error, ParseError, Source
+from mlrules.formats.including import included
+from mlrules.language.errors import ParseError, Source
 from mlrules.language.files import read_bytes, read_text
 from mlrules.language.statements import Clause, Declaration, Facts, Statement
 from mlrules.language.terms import Term
 
 PROLOG_SUFFIXES = (".pl", ".pro", ".prolog")
 _CONSULTED = (*PROLOG_SUFFIXES, ".b", ".bk")
-_MAX_DEPTH = 100
 
 _NAME = r"[a-z][a-zA-Z0-9_]*+"
 _VALUE = rf"(?:{_NAME}|-?[0-9]{{1,18}}+(?:\.[0-9]++)?+|'[^'\\\n]*+')"
@@ -54,21 +54,8 @@ def _consult(path: Path, prelude: str, seen: set[Path], depth: int) -> Iterator[
     for statement in _statements(text, str(path), prelude):
         if not (isinstance(statement, Declaration) and statement.kind == "include"):
             yield statement
-        elif (consulted := _consulted(path, statement, depth)).resolve() not in seen:
+        elif (consulted := included(path, statement, depth, _CONSULTED)).resolve() not in seen:
             yield from _consult(consulted, prelude, seen, depth + 1)
-
-
-def _consulted(parent: Path, include: Declaration, depth: int) -> Path:
-    """Only programs can be consulted: an error would show a line of any other file."""
-    path = parent.parent / str(include.term)
-    if path.suffix.lower() not in _CONSULTED:
-        hint = f"only programs can be: {', '.join(_CONSULTED)}"
-        raise Error(f"cannot consult {path}", hint, include.source)
-    if not path.is_file():
-        raise Error(f"cannot find {path}", "a path starts at the consulting file", include.source)
-    if depth >= _MAX_DEPTH:
-        raise Error(f"files consult each other over {_MAX_DEPTH} deep", source=include.source)
-    return path
 
 
 def _statements(text: str, file: str, prelude: str) -> list[Statement]:

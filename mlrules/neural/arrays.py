@@ -10,6 +10,13 @@ from mlrules.language.errors import InputError
 Floats = NDArray[np.float64]
 
 
+def surely_finite(values: NDArray[Any]) -> bool:
+    """A sum of squares is the quickest pass. It can overflow, so False is only a doubt."""
+    flat = values.ravel("K")
+    with np.errstate(all="ignore"):
+        return bool(np.isfinite(flat @ flat))
+
+
 def matrix(X: Any, columns: int | None = None, may_lack: bool = False) -> NDArray[Any]:
     """`X` as rows of finite numbers, or NaN if it `may_lack` some. Single precision is kept."""
     if isinstance(X, np.ndarray) and X.dtype.kind == "c":
@@ -23,7 +30,7 @@ def matrix(X: Any, columns: int | None = None, may_lack: bool = False) -> NDArra
         raise InputError(f"X must have rows and columns, but its shape is {rows.shape}", hint)
     if columns not in (None, rows.shape[1]):
         raise InputError(f"X has {rows.shape[1]} columns, but the learner was fitted on {columns}")
-    if not (np.isfinite(rows.min()) and np.isfinite(rows.max())):
+    if not surely_finite(rows):
         for row, column in np.argwhere(np.isinf(rows) if may_lack else ~np.isfinite(rows))[:1]:
             raise InputError(f"X has {rows[row, column]} in row {row}, column {column}")
     return rows

@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from mlrules.language.errors import InputError, LimitError
 from mlrules.language.needs import Need
-from mlrules.neural.arrays import Floats
+from mlrules.neural.arrays import Floats, surely_finite
 from mlrules.neural.columns import Column, Columns
 
 Scaling = Literal["standard", "unit"] | None
@@ -18,6 +18,7 @@ Scaling = Literal["standard", "unit"] | None
 MAX_CATEGORIES = 200
 MAX_CELLS = 1_000_000_000
 _FEW_NUMBERS = 10
+_BLOCK_BYTES = 400_000
 _BOOLEAN = ("false", "true")
 
 
@@ -46,10 +47,9 @@ class Encoding:
         """The encoding, and the values that it was learned from."""
         columns = [] if isinstance(data, np.ndarray) else _layout(data)
         values = _values(data, columns)
-        low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+        low, high, fill = _summary(values)
         is_empty = np.isnan(low)
         low, high = np.where(is_empty, 0, low), np.where(is_empty, 0, high)
-        fill = values.mean(axis=0, dtype=np.float64)
         for index in np.flatnonzero(np.isnan(fill)):
             fill[index] = 0 if is_empty[index] else np.nanmean(values[:, index], dtype=np.float64)
         centre, spread = np.zeros(len(fill)), np.ones(len(fill))
@@ -99,7 +99,7 @@ class Encoding:
 
     def inputs(self, values: NDArray[Any], dtype: DTypeLike) -> NDArray[Any]:
         """`values`, filled and scaled. The result may be the caller's array: do not change it."""
-        if np.isnan(values.max()):
+        if not surely_finite(values):
             values = np.where(np.isnan(values), self.fill, values)
         if self.centre.any() or (self.spread != 1).any():
             values = values - self.centre
@@ -109,6 +109,16 @@ class Encoding:
     def restore(self, inputs: NDArray[Any]) -> Floats:
         """`inputs` in the units of the data."""
         return np.asarray(inputs * self.spread + self.centre)
+
+
+def _summary(values: NDArray[Any]) -> tuple[Floats, Floats, Floats]:
+    """Each column's least, greatest and mean value, by blocks that stay in the cache."""
+    blocks = np.array_split(values, min(len(values), values.nbytes // _BLOCK_BYTES + 1))
+    lows, highs, sums = np.array(
+        [(np.fmin.reduce(b), np.fmax.reduce(b), np.ones(len(b), b.dtype) @ b) for b in blocks],
+        np.float64,
+    ).swapaxes(0, 1)
+    return np.fmin.reduce(lows), np.fmax.reduce(highs), sums.sum(axis=0) / len(values)
 
 
 def _deviation(values: NDArray[Any], means: Floats) -> Floats:

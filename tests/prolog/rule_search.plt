@@ -98,6 +98,14 @@ test(noise_is_not_learnt, true(Outcome-Count == noisy-0)) :-
     learnt(Positives, Negatives, Clauses, Outcome),
     mistakes(Truth, Clauses, Unseen, Count).
 
+test(noise_in_few_examples_is_not_patched, [forall(between(1, 2, Seed)), true(Outcome == noisy)]) :-
+    split(Seed, Many, _),
+    length(Training, 130),
+    append(Training, _, Many),
+    once(planted(Box, Body)),
+    partition(mostly([good(Box)-Body]), Training, Positives, Negatives),
+    learnt(Positives, Negatives, _, Outcome).
+
 mostly(Truth, Example) :-
     ( holds(Truth, Example) -> maybe(0.9) ; maybe(0.1) ).
 
