@@ -95,3 +95,8 @@ def test_a_failure_leaves_the_old_file(name, query, message, tmp_path):
 def test_bad_paths_are_refused_early(name, tmp_path):
     with pytest.raises(ml.Error):
         check_output(tmp_path / name)
+
+
+def test_a_lone_sign_is_no_formula(written):
+    path = written("signs.csv", "FROM (VALUES ('+'), ('-'), ('+A1'), ('-5-A1')) AS t(y)")
+    assert path.read_text().split() == ["y", "+", "-", "'+A1", "'-5-A1"]

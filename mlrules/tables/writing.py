@@ -21,7 +21,7 @@ from mlrules.tables.sql import identifier, literal, matches, number_text
 from mlrules.tables.text import blocks
 
 _FORMULA = "[-=+@\t\r]"
-_NUMBER = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
+_HARMLESS = r"[-+]|[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"  # a sign, or a number
 _TEXT_SUFFIXES = (".csv", ".tsv", ".jsonl")
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_LENGTH = 1_048_576, 16_384, 32_767
 _NUMERIC = re.compile(r"U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|DECIMAL\(.*\)")
@@ -90,7 +90,7 @@ def _delimited_cell(cell: str, kind: str) -> str:
         return cell
     text = f"{cell}::VARCHAR"
     starts = f"{text} < 'A' AND regexp_matches({text}, {literal('^' + _FORMULA)})"
-    return f"if({starts} AND NOT {matches(text, _NUMBER)}, '''' || {text}, {text})"
+    return f"if({starts} AND NOT {matches(text, _HARMLESS)}, '''' || {text}, {text})"
 
 
 def _json_cell(cell: str, kind: str) -> str:
@@ -101,7 +101,9 @@ def _json_cell(cell: str, kind: str) -> str:
 
 def _write_delimited(result: _Result, path: Path, separator: str, compression: str) -> None:
     headers = [
-        f"'{header}" if re.match(_FORMULA, header) and not re.fullmatch(_NUMBER, header) else header
+        f"'{header}"
+        if re.match(_FORMULA, header) and not re.fullmatch(_HARMLESS, header)
+        else header
         for header in result.headers
     ]
     options = f"FORMAT csv, HEADER, DELIMITER '{separator}', COMPRESSION {compression}"
