@@ -3,6 +3,7 @@
             counted/2                   % +Features, -Counted
           ]).
 :- use_module(descriptions, [value/3]).
+:- use_module(picks, [first/3]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [append/2, append/3, member/2]).
 :- use_module(library(pairs), [pairs_keys_values/3, pairs_values/2]).
@@ -62,10 +63,6 @@ unanchored(Node) -->
         foldl(unanchored, Arguments)
     ;   []
     ).
-
-first(Count, List, First) :-
-    length(Prefix, Count),
-    ( append(Prefix, _, List) -> First = Prefix ; First = List ).
 
 %!  counted(+Features, -Counted) is det.
 %

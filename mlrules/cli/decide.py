@@ -21,7 +21,13 @@ _MOST_ERRORS = 10
 @click.argument("file")
 @click.argument("table")
 @click.option("--why", is_flag=True, help="Add each row's reason.")
-@click.option("--keep", multiple=True, metavar="COLUMNS", help="Carry these through, as in a,b.")
+@click.option(
+    "--keep",
+    multiple=True,
+    callback=table_option.column_names,
+    metavar="COLUMNS",
+    help="Carry these through, as in a,b.",
+)
 @click.option("--against", metavar="FILE", help="List only the rows that FILE decides otherwise.")
 @table_option.key
 @table_option.tables
@@ -36,7 +42,7 @@ _MOST_ERRORS = 10
 def decide(
     file: str,
     table: str,
-    keep: tuple[str, ...],
+    keep: list[str],
     against: str | None,
     quiet: bool,
     trust: bool,
@@ -45,19 +51,18 @@ def decide(
 ) -> None:
     """Decide each row of TABLE by the targets of FILE, or by a .npz model, and write CSV."""
     check_output(output)
-    kept = [name.strip() for names in keep for name in names.split(",") if name.strip()]
     if file.lower().endswith(".npz"):
         if against or settings["why"] or settings["tables"]:
             raise ml.InputError("--why, --against and --table are for rules, not for a network")
         keep_input(table, output)
         reading = {name: settings[name] for name in ("key", "sheet", "dates", "decimal")}
-        _finish(apply(file, table, output, keep=kept, **reading), "")
+        _finish(apply(file, table, output, keep=keep, **reading), "")
     theory, old = ml.load(file), ml.load(against) if against else None
     imported = [each.path for each in (*theory.imports.values(), *(old or theory).imports.values())]
     for source in filter(None, [table, *settings["tables"].values(), *imported]):
         keep_input(str(source), output)
     decisions = ml.decide(
-        theory, table, keep=kept, against=old, trusted=trust, progress=not quiet, **settings
+        theory, table, keep=keep, against=old, trusted=trust, progress=not quiet, **settings
     )
     decisions.save(output)
     if not quiet:

@@ -30,7 +30,7 @@ class Request:
     trust: bool
     output: str | None
     target: str | None
-    exclude: tuple[str, ...]
+    exclude: list[str]
     settings: tuple[str, ...]
     sheet: str | None
     dates: Any
@@ -116,7 +116,13 @@ _METHODS = {"ebg": _ebg, "induction": _induction, "speedup": _speedup}
 @click.option("--all-proofs", is_flag=True, help="Learn from every proof, not only the first.")
 @click.option("--full", is_flag=True, help="Print the whole theory, with the rules in effect.")
 @click.option("--target", metavar="COLUMN", help="The table's column of labels.")
-@click.option("--exclude", multiple=True, metavar="COLUMNS", help="Not to learn from, as in a,b.")
+@click.option(
+    "--exclude",
+    multiple=True,
+    callback=table_option.column_names,
+    metavar="COLUMNS",
+    help="Not to learn from, as in a,b.",
+)
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="A network's setting.")
 @table_option.spelling
 @options.case

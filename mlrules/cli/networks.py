@@ -32,7 +32,7 @@ def train(method: str, request: "Request") -> None:
     spelling = Spelling(sheet=request.sheet, dates=request.dates, decimal=request.decimal)
     table = read_table(request.source, spelling=spelling)
     names, headers = [*table.fields], [field.header for field in table.fields.values()]
-    for column in filter(None, map(str.strip, ",".join(request.exclude).split(","))):
+    for column in request.exclude:
         table.fields.pop(names[require_column(column, headers, table.name)], None)
     is_supervised = not isinstance(network, UnsupervisedNetwork)
     if is_supervised and not request.target:

@@ -25,9 +25,12 @@ def write_predictions(
     needs = encoding.needs or None
     table = read_table(source, needs, key=key, keep=keep, spelling=Spelling(**spelling))
     fields = {name: field for name, field in table.fields.items() if name != "id"}
-    faults = encoding.faults(columns_of(table, fields, np.arange(table.size))) | problems(table)
+    columns = columns_of(table, fields, np.arange(table.size))
+    faults = encoding.faults(columns) | problems(table)
     sound = np.setdiff1d(np.arange(table.size), [*faults])
-    predicted = network.predict(columns_of(table, fields, sound)) if len(sound) else np.zeros(0)
+    if faults:
+        columns = columns_of(table, fields, sound)
+    predicted = network.predict(columns) if len(sound) else np.zeros(0)
     outputs = np.atleast_2d(np.asarray(predicted).T)
     if np.ndim(predicted) == 1:
         names = [network.target_ or "prediction"]

@@ -16,6 +16,11 @@ def _by_name(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> d
     return files
 
 
+def column_names(_: click.Context, __: click.Parameter, lists: tuple[str, ...]) -> list[str]:
+    """The names in an option that may be repeated, and may list several with commas."""
+    return [name.strip() for names in lists for name in names.split(",") if name.strip()]
+
+
 tables = click.option(
     "--table",
     "tables",

@@ -17,7 +17,7 @@ def surely_finite(values: NDArray[Any]) -> bool:
         return bool(np.isfinite(flat @ flat))
 
 
-def matrix(X: Any, columns: int | None = None, may_lack: bool = False) -> NDArray[Any]:
+def matrix(X: Any, may_lack: bool = False) -> NDArray[Any]:
     """`X` as rows of finite numbers, or NaN if it `may_lack` some. Single precision is kept."""
     if isinstance(X, np.ndarray) and X.dtype.kind == "c":
         raise InputError("Complex data not supported: X must hold real numbers")
@@ -28,8 +28,6 @@ def matrix(X: Any, columns: int | None = None, may_lack: bool = False) -> NDArra
     if rows.ndim != 2 or 0 in rows.shape:
         hint = "Reshape your data: one row is [[1, 2, 3]]" if rows.ndim == 1 else ""
         raise InputError(f"X must have rows and columns, but its shape is {rows.shape}", hint)
-    if columns not in (None, rows.shape[1]):
-        raise InputError(f"X has {rows.shape[1]} columns, but the learner was fitted on {columns}")
     if not surely_finite(rows):
         for row, column in np.argwhere(np.isinf(rows) if may_lack else ~np.isfinite(rows))[:1]:
             raise InputError(f"X has {rows[row, column]} in row {row}, column {column}")

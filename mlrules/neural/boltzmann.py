@@ -12,7 +12,7 @@ from mlrules.neural.arrays import Floats
 from mlrules.neural.contrast import Annealing, Persistent
 from mlrules.neural.machines import Full, Restricted
 from mlrules.neural.nearest import Indices, nearest
-from mlrules.neural.organizing import OrganizingNetwork
+from mlrules.neural.organizing import OrganizingNetwork, class_means
 from mlrules.neural.settings import COUNT, FLAG, NONE, POSITIVE, SEED, Allowed, either, one_of
 
 if TYPE_CHECKING:
@@ -102,9 +102,7 @@ class Boltzmann(OrganizingNetwork):
             with np.errstate(over="ignore", invalid="ignore"):
                 self._train(rows.astype(np.float32) if self.restricted else rows, generator)
         if indices is not None:
-            hidden = self._features(rows)
-            means = [hidden[indices == index].mean(axis=0) for index in range(indices.max() + 1)]
-            self.class_means_ = np.array(means)
+            self.class_means_ = class_means(self._features(rows), indices)
 
     def _given(self) -> Floats | None:
         if self.weights is None:

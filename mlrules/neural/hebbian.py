@@ -9,7 +9,7 @@ from mlrules.neural.arrays import Floats
 from mlrules.neural.encoding import Scaling
 from mlrules.neural.kernels import Kernel
 from mlrules.neural.nearest import Indices, nearest
-from mlrules.neural.organizing import OrganizingNetwork, decay
+from mlrules.neural.organizing import OrganizingNetwork, class_means, decay
 from mlrules.neural.settings import (
     COUNT,
     FLAG,
@@ -100,9 +100,7 @@ class Hebbian(OrganizingNetwork):
         self.weights_, self.lengths_, self.class_outputs_ = weights, np.array(lengths), None
         self.variances_ = (inputs @ self.components_.T).var(axis=0)
         if indices is not None:
-            sizes = np.bincount(indices)
-            means = [np.bincount(indices, output) / sizes for output in weights @ inputs.T]
-            self.class_outputs_ = np.column_stack(means)
+            self.class_outputs_ = class_means(inputs @ weights.T, indices)
 
     @property
     def components_(self) -> Floats:

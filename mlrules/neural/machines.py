@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from mlrules.neural.arrays import Floats
 from mlrules.neural.kernels import Kernel
+from mlrules.neural.mlp_layers import SQUASHES
 
 Singles = NDArray[np.float32]
 
@@ -17,10 +18,7 @@ _MEAN_FIELD_STEPS = 20
 
 def sigmoid(net: NDArray[Any]) -> NDArray[Any]:
     """In place."""
-    net *= 0.5
-    np.tanh(net, out=net)
-    net *= 0.5
-    net += 0.5
+    SQUASHES["sigmoid"](net)
     return net
 
 

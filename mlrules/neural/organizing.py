@@ -150,3 +150,9 @@ def principal_axes(inputs: Floats) -> tuple[Floats, Floats, Floats]:
     if len(mean) == 1:
         return mean, np.eye(2, 1), np.append(spreads, 0)
     return mean, np.ascontiguousarray(axes), spreads
+
+
+def class_means(rows: Floats, indices: Indices) -> Floats:
+    """The mean of each class's rows."""
+    sums = np.column_stack([np.bincount(indices, column) for column in rows.T])
+    return np.asarray(sums / np.bincount(indices)[:, np.newaxis])
