@@ -157,6 +157,7 @@ class Worker:
 
     def strike(self) -> None:
         """Kill the process, and leave its pipes to the thread that is reading them."""
+        self.reusable = False  # it can look idle for a moment longer
         self._process.kill()
 
     def disown(self) -> None:
