@@ -43,6 +43,18 @@ def empty_engine():
         yield engine
 
 
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    """Saves text or bytes as a file, and gives its path."""
+    folder = tmp_path_factory.mktemp("tables")
+
+    def save(content, name="t.csv"):
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return folder / name
+
+    return save
+
+
 @pytest.fixture
 def run(tmp_path):
     """Runs a command in the test's own directory. Keywords are environment variables."""
