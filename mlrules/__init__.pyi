@@ -46,6 +46,14 @@ from .neural.perceptron import Correction as Correction
 from .neural.perceptron import Perceptron as Perceptron
 from .neural.settling import Recall as Recall
 from .neural.som import SOM as SOM
+from .statistical.associations import AssociationRules as AssociationRules
+from .statistical.concepts import ConceptClustering as ConceptClustering
+from .statistical.conditions import Condition as Condition
+from .statistical.conditions import TableRule as TableRule
+from .statistical.laws import LawDiscovery as LawDiscovery
+from .statistical.rule_list import RuleList as RuleList
+from .statistical.tree import DecisionTree as DecisionTree
+from .statistical.validation import Validation as Validation
 from .symbolic.advice import Advice as Advice
 from .symbolic.advice import advise as advise
 from .symbolic.analogy.learner import Analogy as Analogy

@@ -50,15 +50,19 @@ def load_model(path: str | PathLike[str]) -> Learner:
                 {name: _decoded(value, archive) for name, value in model[part].items()}
                 for part in ("settings", "results")
             )
-        settings.pop("trusted", None)
-        kind = _public(model["learner"])
-        if not issubclass(kind, Learner) or not all(name.endswith("_") for name in results):
-            raise TypeError(kind)
-        learner: Learner = kind(**settings)
+        return _learner(model["learner"], settings, results)
     except Error:
         raise
     except Exception:  # zipfile, zlib, json and NumPy each have their own for a damaged file
         raise Error(f"{path} is not a model file of mlrules, or it is damaged") from None
+
+
+def _learner(name: str, settings: dict[str, Any], results: dict[str, Any]) -> Learner:
+    settings.pop("trusted", None)
+    kind = _public(name)
+    if not issubclass(kind, Learner) or not all(name.endswith("_") for name in results):
+        raise TypeError(kind)
+    learner: Learner = kind(**settings)
     vars(learner).update(results)
     return learner
 
@@ -95,6 +99,10 @@ def _parts(value: Any, archive: zipfile.ZipFile) -> tuple[str, Any]:
             return "Path", [fspath(value)]
         case list() | tuple():
             return type(value).__name__, value
+        case dict():
+            return "dict", value.items()
+        case Learner():
+            return "Learner", [type(value).__name__, value.get_params(), value._results()]
         case _ if is_dataclass(value):
             return type(value).__name__, [getattr(value, field.name) for field in fields(value)]
         case _ if getattr(value, "dtype", None) == "O":
@@ -115,6 +123,10 @@ def _decoded(value: Any, archive: zipfile.ZipFile) -> Any:
     match kind:
         case "list" | "tuple":
             return parts if kind == "list" else tuple(parts)
+        case "dict":
+            return dict(parts)
+        case "Learner":
+            return _learner(*parts)
         case "int":
             return int(parts[0], 16)
         case "Theory":

@@ -92,6 +92,10 @@ respelled((Goal, Rest0), Theory, Reordered) :-
     conjuncts(Rest0, Later0),
     key_lookup(Later0, Theory, Open, Lookup, Later),
     conjunction([Lookup, Goal|Later], Reordered).
+respelled(missing(Row, Columns), Theory, Goal) :-
+    is_list(Columns),
+    \+ defined(Theory, missing(Row, Columns), _),
+    any_missing(Columns, Row, Goal).
 respelled(_^Goal, _, call(Goal)).
 respelled(Module:Goal, Theory, call(Goal)) :-
     atom(Module),
@@ -125,6 +129,14 @@ respelled(Call, _, Goal) :-
         Goal = Closure
     ;   extended(Closure, Arguments, Extended),
         Goal = call(Extended)
+    ).
+
+any_missing([], _, fail).
+any_missing([Column|Columns], Row, Goal) :-
+    (   Columns == []
+    ->  Goal = missing(Row, Column)
+    ;   Goal = (missing(Row, Column) ; Rest),
+        any_missing(Columns, Row, Rest)
     ).
 
 %   key_lookup(+Goals0, +Theory, +Keys, -Lookup, -Goals): a default rule cannot list its keys, so

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import mlrules as ml
-from mlrules.neural.labels import are_quantities
+from mlrules.fitting.labels import are_quantities
 
 KINDS = [ml.Perceptron, ml.MLP, ml.Hebbian, ml.Competitive, ml.SOM, ml.Hopfield, ml.Boltzmann]
 X, Y = np.repeat([[10.0, 20], [20, 10]], 4, axis=0), np.repeat([0, 1], 4)

@@ -20,9 +20,9 @@ NETWORKS = {
 
 
 def train(method: str, request: "Request") -> None:
+    from mlrules.fitting.columns import TableFile, open_table
     from mlrules.neural.network import UnsupervisedNetwork
-    from mlrules.tables.names import require_column
-    from mlrules.tables.table import Spelling, read_table
+    from mlrules.tables.table import Spelling
 
     if not (request.output or "").lower().endswith(".npz"):
         raise ml.InputError("a network is kept in a model file", "add -o model.npz")
@@ -30,13 +30,10 @@ def train(method: str, request: "Request") -> None:
         raise ml.InputError("a network takes no --timeout", "bound its work with --set epochs=N")
     network = getattr(ml, NETWORKS[method])().set_params(**dict(map(_setting, request.settings)))
     spelling = Spelling(sheet=request.sheet, dates=request.dates, decimal=request.decimal)
-    table = read_table(request.source, spelling=spelling)
-    names, headers = [*table.fields], [field.header for field in table.fields.values()]
-    for column in request.exclude:
-        table.fields.pop(names[require_column(column, headers, table.name)], None)
+    table = TableFile(request.source, spelling, request.exclude)
     is_supervised = not isinstance(network, UnsupervisedNetwork)
     if is_supervised and not request.target:
-        hint = f"name it with --target; the last column is {headers[-1]}"
+        hint = f"name it with --target; the last column is {open_table(table, None).headers[-1]}"
         raise ml.InputError(f"{method} needs a column of labels", hint)
     with warnings.catch_warnings(record=True) as remarks:
         warnings.simplefilter("default")
@@ -52,7 +49,7 @@ def train(method: str, request: "Request") -> None:
             remark(f"Classes: {', '.join(map(str, network.classes_)):.1000}")
         if hasattr(network, "report_"):
             remark(network.report_)
-        tested = request.test and read_table(request.test, spelling=spelling)
+        tested = request.test and TableFile(request.test, spelling)
         for rows, what in ((table, "the training rows"), (tested, request.test)):
             if rows:
                 score = network.score(rows, request.target)

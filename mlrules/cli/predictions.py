@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mlrules.neural.columns import columns_of, problems
+from mlrules.fitting.columns import columns_of, problems
 from mlrules.neural.network import Network, UnsupervisedNetwork
 from mlrules.tables.sql import identifier
 from mlrules.tables.table import Spelling, read_table
@@ -25,11 +25,11 @@ def write_predictions(
     needs = encoding.needs or None
     table = read_table(source, needs, key=key, keep=keep, spelling=Spelling(**spelling))
     fields = {name: field for name, field in table.fields.items() if name != "id"}
-    columns = columns_of(table, fields, np.arange(table.size))
+    columns = columns_of(table, fields, needs)
     faults = encoding.faults(columns) | problems(table)
     sound = np.setdiff1d(np.arange(table.size), [*faults])
     if faults:
-        columns = columns_of(table, fields, sound)
+        columns = {name: column.take(sound) for name, column in columns.items()}
     predicted = network.predict(columns) if len(sound) else np.zeros(0)
     outputs = np.atleast_2d(np.asarray(predicted).T)
     if np.ndim(predicted) == 1:

@@ -70,7 +70,9 @@ def _integer(value: Value) -> Value:
 
 
 def _text(value: Value) -> Value:
-    return value if isinstance(value, str) else str(value) if type(value) is int else None
+    return (
+        value if isinstance(value, str) else str(value).lower() if isinstance(value, int) else None
+    )
 
 
 def _boolean(value: Value) -> Value:

@@ -131,7 +131,8 @@ class Uses:
             case Term(">>", (parameters, body, *extra)):
                 self._lambda(parameters, body, extra)
             case Term("missing", (row, column)):
-                self._apart(_extended(column, [row, Var("_")]))
+                for each in column if isinstance(column, list) else [column]:
+                    self._apart(_extended(each, [row, Var("_")]))
             case Term("member" | "memberchk", (Var() as member, [*members])):
                 self._builtin("=" * (1 + len(members)), [member, *members])
             case Term("=", (left, right)) if _is_aggregate(left) or _is_aggregate(right):

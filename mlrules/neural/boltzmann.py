@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from mlrules.fitting.arrays import Floats
+from mlrules.fitting.settings import COUNT, FLAG, NONE, POSITIVE, SEED, Allowed, either, one_of
 from mlrules.language.errors import InputError, LimitError
 from mlrules.neural import energy
-from mlrules.neural.arrays import Floats
 from mlrules.neural.contrast import Annealing, Persistent
 from mlrules.neural.machines import Full, Restricted
 from mlrules.neural.nearest import Indices, nearest
 from mlrules.neural.organizing import OrganizingNetwork, class_means
-from mlrules.neural.settings import COUNT, FLAG, NONE, POSITIVE, SEED, Allowed, either, one_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mlrules.neural.labels import as_array, as_labels
+from mlrules.fitting.labels import as_array, as_labels
 from mlrules.neural.network import Network
 from mlrules.neural.organizing import principal_axes
 

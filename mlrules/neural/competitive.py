@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from mlrules.neural.arrays import Floats
+from mlrules.fitting.arrays import Floats
+from mlrules.fitting.settings import COUNT, FLAG, NONE, SCALING, SEED, Allowed, either
 from mlrules.neural.encoding import Scaling
 from mlrules.neural.nearest import compete, distances, nearest
 from mlrules.neural.organizing import STEP, PrototypeNetwork, decay, principal_axes
-from mlrules.neural.settings import COUNT, FLAG, NONE, SCALING, SEED, Allowed, either
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from mlrules.neural.arrays import Floats
+from mlrules.fitting.arrays import Floats
 from mlrules.neural.machines import Full, Restricted, Singles, noise
 
 _CERTAIN = 30

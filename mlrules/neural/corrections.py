@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mlrules.neural.arrays import Floats
-from mlrules.neural.kernels import Kernel
+from mlrules.fitting.arrays import Floats
+from mlrules.fitting.kernels import Kernel
 
 MAX_TRACE = 1000
 _MAX_TRACE_CELLS = 1_000_000

@@ -1,17 +1,19 @@
 """How the columns of a table become the inputs of a network."""
 
+import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, Literal, Self
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from mlrules.fitting.arrays import Floats, surely_finite
+from mlrules.fitting.columns import Column, Columns
 from mlrules.language.errors import InputError, LimitError
 from mlrules.language.needs import Need
-from mlrules.neural.arrays import Floats, surely_finite
-from mlrules.neural.columns import Column, Columns
 
 Scaling = Literal["standard", "unit"] | None
 
@@ -19,6 +21,7 @@ MAX_CATEGORIES = 200
 MAX_CELLS = 1_000_000_000
 _FEW_NUMBERS = 10
 _BLOCK_BYTES = 400_000
+_FIGURE = re.compile(r"[-+]?[0-9]{1,300}(\.[0-9]*)?")
 _BOOLEAN = ("false", "true")
 
 
@@ -63,7 +66,7 @@ class Encoding:
                 centre[rest], spread[rest] = low[rest], span[rest]
             spread[span == 0] = 1
         named = {} if isinstance(data, np.ndarray) else data
-        dates = tuple(name for name, column in named.items() if column.is_date)
+        dates = tuple(name for name, column in named.items() if column.kind == "date")
         return cls(columns, fill, centre, spread, dates), values
 
     @property
@@ -78,7 +81,7 @@ class Encoding:
             each
             for name, is_number, categories in self.columns
             for each in [*[name] * is_number, *(f"{name}={value}" for value in categories)]
-        ] or [f"x{index}" for index in range(len(self.fill))]
+        ] or [f"x{index + 1}" for index in range(len(self.fill))]
 
     def values(self, data: "Columns | NDArray[Any]") -> NDArray[Any]:
         if not isinstance(data, np.ndarray):
@@ -90,11 +93,11 @@ class Encoding:
         """For each row that has a new word where a number belongs, its error."""
         found = {}
         for name, is_number, words in self.columns or [(name, True, ()) for name in data]:
-            numbers, texts, locate, _ = data[name]
-            if is_number and texts is not None:
-                for row in np.flatnonzero(np.isnan(numbers) & (texts != "")).tolist():
-                    if (word := texts[row]) not in words:
-                        found[row] = f"{locate(row)}: {name} must be a number, not {word!r:.80}"
+            if is_number and (column := _folded(data[name])).kind == "text":
+                for row in np.flatnonzero(np.isnan(figures(column)) & ~column.is_empty).tolist():
+                    if (word := column.cell(row)) not in words:
+                        where = column.locate(row)
+                        found[row] = f"{where}: {name} must be a number, not {word!r:.80}"
         return found
 
     def inputs(self, values: NDArray[Any], dtype: DTypeLike) -> NDArray[Any]:
@@ -109,6 +112,25 @@ class Encoding:
     def restore(self, inputs: NDArray[Any]) -> Floats:
         """`inputs` in the units of the data."""
         return np.asarray(inputs * self.spread + self.centre)
+
+
+def figures(column: Column) -> NDArray[Any]:
+    """Each cell as a number, or NaN."""
+    if column.kind != "text":
+        return column.numbers
+    numbers = [float(text) if _FIGURE.fullmatch(text) else np.nan for text in column.values]
+    return np.array([*numbers, np.nan])[column.codes]
+
+
+def _folded(column: Column) -> Column:
+    is_text = column.kind == "text"
+    return column.respelt(lambda text: normalize("NFKC", text).casefold()) if is_text else column
+
+
+def _as_text(column: Column) -> Column:
+    if column.kind == "text":
+        return _folded(column)
+    return Column.of_texts(None if n != n else f"{n:.15g}" for n in column.numbers.tolist())
 
 
 def _summary(values: NDArray[Any]) -> tuple[Floats, Floats, Floats]:
@@ -136,7 +158,7 @@ def _layout(data: Columns) -> list[tuple[str, bool, tuple[str, ...]]]:
 
 
 def _is_id(name: str, column: Column) -> bool:
-    numbers = column.numbers
+    numbers = figures(column)
     return name == "id" or (
         name.endswith("_id") and len(set(numbers[numbers >= 0])) == len(numbers)
     )
@@ -157,12 +179,14 @@ def _are_truths(texts: Collection[str]) -> bool:
 
 def _roles(column: Column) -> tuple[bool, tuple[str, ...]]:
     """Words among many numbers are categories beside them. Text that never repeats is a name."""
-    if column.texts is None:
+    if column.kind != "text":
         return True, ()
-    is_word = np.isnan(column.numbers)
-    distinct = len(np.unique(column.numbers[~is_word]))
+    column = _folded(column)
+    is_word = np.isnan(numbers := figures(column))
+    distinct = len(np.unique(numbers[~is_word]))
     is_number = distinct > min(_FEW_NUMBERS, max(3, len(is_word) // 2))
-    counts = Counter(filter(None, column.texts[is_word] if is_number else column.texts))
+    found = (column.take(is_word) if is_number else column).counts.tolist()
+    counts = +Counter(dict(zip(column.values, found, strict=True)))
     if not is_number and _are_truths(counts):
         return False, _BOOLEAN
     least = 2 if len(counts) > _FEW_NUMBERS and not is_number else 1
@@ -176,19 +200,20 @@ def _values(
     if isinstance(data, np.ndarray):
         return data
     width = sum(is_number + len(categories) for _, is_number, categories in layout)
-    count = len(next(iter(data.values())).numbers)
+    count = len(next(iter(data.values())))
     if count * width > MAX_CELLS:
         raise LimitError(f"{count:,} rows of {width:,} inputs are over {MAX_CELLS:,} numbers")
     values, start = np.zeros((count, width)), 0
     for name, is_number, categories in layout:
         column = data[name]
         if is_number:
-            values[:, start], start = column.numbers, start + 1
+            values[:, start], start = figures(column), start + 1
         if categories:
             places = {text: place for place, text in enumerate(categories, start)}
             if categories == _BOOLEAN:
                 places = {word: start + truth for word, truth in _truths().items()}
-            found = np.array([places.get(text, -1) for text in column.as_texts()])
+            column = _as_text(column)
+            found = np.array([*(places.get(text, -1) for text in column.values), -1])[column.codes]
             values[rows := np.flatnonzero(found >= 0), found[rows]] = 1
             start += len(categories)
     return values

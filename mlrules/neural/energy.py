@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from mlrules.fitting.arrays import Floats
 from mlrules.language.errors import InputError, LimitError
-from mlrules.neural.arrays import Floats
 
 MAX_UNITS = 20_000
 

@@ -4,13 +4,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 
-from mlrules.language.errors import InputError
-from mlrules.neural.arrays import Floats
-from mlrules.neural.encoding import Scaling
-from mlrules.neural.kernels import Kernel
-from mlrules.neural.nearest import Indices, nearest
-from mlrules.neural.organizing import OrganizingNetwork, class_means, decay
-from mlrules.neural.settings import (
+from mlrules.fitting.arrays import Floats
+from mlrules.fitting.kernels import Kernel
+from mlrules.fitting.settings import (
     COUNT,
     FLAG,
     NONE,
@@ -21,6 +17,10 @@ from mlrules.neural.settings import (
     either,
     one_of,
 )
+from mlrules.language.errors import InputError
+from mlrules.neural.encoding import Scaling
+from mlrules.neural.nearest import Indices, nearest
+from mlrules.neural.organizing import OrganizingNetwork, class_means, decay
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mlrules.neural.arrays import Floats
-from mlrules.neural.kernels import Kernel
+from mlrules.fitting.arrays import Floats
+from mlrules.fitting.kernels import Kernel
 from mlrules.neural.mlp_layers import SQUASHES
 
 Singles = NDArray[np.float32]

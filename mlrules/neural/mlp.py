@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
+from mlrules.fitting import settings as may
+from mlrules.fitting.kernels import WORTH_COMPILING
+from mlrules.fitting.labels import are_quantities, as_array, classes
 from mlrules.language.errors import InputError, LimitError
 from mlrules.neural import mlp_targets as targets
-from mlrules.neural import settings as may
 from mlrules.neural.boundary import regions
 from mlrules.neural.encoding import Scaling
-from mlrules.neural.kernels import WORTH_COMPILING
-from mlrules.neural.labels import are_quantities, as_array, classes
 from mlrules.neural.mlp_descent import Descent, Outcome, Rows
 from mlrules.neural.mlp_fused import FusedLayers
 from mlrules.neural.mlp_layers import ACTIVATIONS, LOSSES, SQUASHES, Array, Design, Layers

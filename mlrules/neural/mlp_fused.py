@@ -5,7 +5,7 @@ from math import inf
 import numpy as np
 from numpy.typing import DTypeLike
 
-from mlrules.neural.kernels import Kernel
+from mlrules.fitting.kernels import Kernel
 from mlrules.neural.mlp_layers import SQUASHES, Array, Design, Layers
 
 

@@ -5,7 +5,7 @@ from math import inf
 
 import numpy as np
 
-from mlrules.neural.kernels import Kernel
+from mlrules.fitting.kernels import Kernel
 from mlrules.neural.mlp_fused import FusedLayers
 from mlrules.neural.mlp_layers import Array, Layers
 

@@ -5,8 +5,8 @@ from math import exp
 import numpy as np
 from numpy.typing import NDArray
 
-from mlrules.neural.arrays import Floats
-from mlrules.neural.kernels import Kernel
+from mlrules.fitting.arrays import Floats
+from mlrules.fitting.kernels import Kernel
 
 Indices = NDArray[np.intp]
 

@@ -1,69 +1,42 @@
 """`Network`: what the neural learners share."""
 
-from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, ClassVar, Self
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from mlrules.fitting.columns import read
+from mlrules.fitting.estimator import Estimator
+from mlrules.fitting.labels import as_array, as_labels
 from mlrules.language.errors import Error, InputError
-from mlrules.learner import Learner
-from mlrules.neural.columns import read
-from mlrules.neural.encoding import Encoding, Scaling
-from mlrules.neural.labels import as_array, as_labels
-from mlrules.neural.settings import Allowed
+from mlrules.neural.encoding import Encoding, Scaling, figures
 
 
 class DivergenceError(Error):
     """The weights of a network grew without bound."""
 
 
-class Network(Learner):
-    """`X` is an array, a frame or a table file, and `y` the labels or the name of their column."""
+class Network(Estimator):
+    """A learner whose inputs are numbers, into which `encoding_` turns a table."""
 
     encoding_: Encoding
     n_features_in_: int
     target_: str | None
 
-    _ALLOWED: ClassVar[Mapping[str, Allowed]] = {}
-
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn anew. A fit that fails, or is interrupted, leaves the network as it was."""
-        earlier = self._results()
-        try:
-            self._forget()
-            self._fit(X, y)
-        except BaseException:
-            self._forget()
-            vars(self).update(earlier)
-            raise
-        return self
-
-    @abstractmethod
-    def _fit(self, X: Any, y: Any) -> None:
-        """Set the results, of which there are none yet."""
-
     def _begin(
         self, X: Any, y: Any, scaling: Scaling, dtype: DTypeLike = np.float64
     ) -> tuple[NDArray[Any], Any]:
-        """Check the settings and learn the encoding. Gives the inputs, read only, and the labels.
+        """Learn the encoding. Gives the inputs, read only, and the labels.
 
         Whatever `scaling` says, a column that already lies in the wanted range is left as it is.
         """
-        for name, allowed in self._ALLOWED.items():
-            if not allowed.holds(value := getattr(self, name)):
-                raise InputError(f"{name} must be {allowed.words}, not {value!r}")
         target = y if isinstance(y, str) else None
         data, y = read(X, y)
         encoding, values = Encoding.learn(data, scaling)
         self.encoding_, self.target_ = encoding, target
         self.n_features_in_ = data.shape[1] if isinstance(data, np.ndarray) else len(data)
         return encoding.inputs(values, dtype), y
-
-    def _forget(self) -> None:
-        for name in self._results():
-            delattr(self, name)
 
     def _inputs(self, X: Any, dtype: DTypeLike = np.float64) -> NDArray[Any]:
         return self._examples(X, None, dtype)[0]
@@ -75,7 +48,7 @@ class Network(Learner):
         if not encoding.columns and not isinstance(data, np.ndarray):
             for fault in encoding.faults(data).values():
                 raise InputError(fault)
-            data = np.column_stack([column.numbers for column in data.values()])
+            data = np.column_stack([figures(column) for column in data.values()])
         if isinstance(data, np.ndarray) and data.shape[1] != len(encoding.fill):
             wanted = f"{type(self).__name__} is expecting {len(encoding.fill)} features as input"
             raise InputError(f"X has {data.shape[1]} features, but {wanted}")
@@ -96,27 +69,10 @@ class Network(Learner):
         """The prediction for one row, as plain values. `Engine.register` makes it a predicate."""
         return np.asarray(self.predict([row])).tolist()[0]
 
-    def _generator(self) -> np.random.Generator:
-        return np.random.default_rng(self.random_state)
-
-    def _epochs(self, count: int) -> Iterator[int]:
-        """From 1 to `count`, with a progress bar."""
-        from mlrules.render.progress import progress
-
-        with progress(count, "epochs") as advance:
-            for epoch in range(1, count + 1):
-                yield epoch
-                advance(1)
-
     def _check_finite(self, epoch: int, *values: Any) -> None:
         if not all(np.isfinite(each).all() for each in values):
             message = f"{type(self).__name__} diverged in epoch {epoch}"
             raise DivergenceError(message, "lower learning_rate")
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
-        return tags
 
 
 class UnsupervisedNetwork(Network):

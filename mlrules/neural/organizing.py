@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mlrules.fitting.arrays import Floats, matrix
+from mlrules.fitting.labels import are_continuous, as_array, classes
+from mlrules.fitting.settings import POSITIVE, Allowed
 from mlrules.language.errors import InputError
-from mlrules.neural.arrays import Floats, matrix
-from mlrules.neural.labels import are_continuous, as_array, classes
 from mlrules.neural.nearest import Indices, distances, nearest
 from mlrules.neural.network import UnsupervisedNetwork
-from mlrules.neural.settings import POSITIVE, Allowed
 
 STEP = Allowed("above 0 and at most 1", lambda value: POSITIVE.holds(value) and value <= 1)
 

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from mlrules.fitting import settings
+from mlrules.fitting.arrays import Floats, matrix
+from mlrules.fitting.labels import are_quantities, as_array, classes
 from mlrules.language.errors import InputError
-from mlrules.neural import settings
-from mlrules.neural.arrays import Floats, matrix
 from mlrules.neural.boundary import regions
 from mlrules.neural.corrections import Training
 from mlrules.neural.encoding import Scaling
-from mlrules.neural.labels import are_quantities, as_array, classes
 from mlrules.neural.network import Network
 
 if TYPE_CHECKING:

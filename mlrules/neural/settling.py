@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mlrules.neural.arrays import Floats
+from mlrules.fitting.arrays import Floats
+from mlrules.fitting.kernels import Kernel
 from mlrules.neural.energy import energies
-from mlrules.neural.kernels import Kernel
 
 Order = NDArray[np.intp]
 

@@ -4,11 +4,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 
-from mlrules.neural.arrays import Floats
-from mlrules.neural.encoding import Scaling
-from mlrules.neural.nearest import REACH, compete, nearest
-from mlrules.neural.organizing import STEP, PrototypeNetwork, decay, principal_axes
-from mlrules.neural.settings import (
+from mlrules.fitting.arrays import Floats
+from mlrules.fitting.settings import (
     COUNT,
     FLAG,
     NONE,
@@ -19,6 +16,9 @@ from mlrules.neural.settings import (
     either,
     one_of,
 )
+from mlrules.neural.encoding import Scaling
+from mlrules.neural.nearest import REACH, compete, nearest
+from mlrules.neural.organizing import STEP, PrototypeNetwork, decay, principal_axes
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

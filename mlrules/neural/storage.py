@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlrules.neural.arrays import Floats
+from mlrules.fitting.arrays import Floats
 from mlrules.neural.network import DivergenceError
 
 

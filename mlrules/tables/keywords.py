@@ -69,6 +69,15 @@ def respeller(keywords: Sequence[str]) -> Callable[[str], str | None]:
     return respell
 
 
+def unifier(texts: Sequence[str]) -> Callable[[str], str | None]:
+    """For each of a column's `texts`, the first that a theory would take for the same keyword."""
+    first = {_folded(text): text for text in reversed(texts)}
+    for yes, no in (("yes", "no"), ("是", "否")):
+        if {yes, no} & first.keys() and first.keys() <= {*TRUE, *FALSE, *EMPTY_WORDS}:
+            return respeller((first.get(yes, yes), first.get(no, no)))
+    return lambda text: first[_folded(text)]
+
+
 def respelled(text: str, keywords: Sequence[str], marks: Iterable[str]) -> str:
     """Trimmed `text` as the one keyword that it spells, or NULL if it marks an empty cell."""
     unique = _spellings(keywords)

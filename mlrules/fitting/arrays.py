@@ -1,4 +1,4 @@
-"""The `X` of a network, as a checked array."""
+"""The `X` of a learner, as a checked array."""
 
 from typing import Any
 

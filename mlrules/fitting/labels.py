@@ -1,6 +1,7 @@
-"""The `y` of a network: checking it, and telling classes from quantities."""
+"""The `y` of a learner: checking it, and telling classes from quantities."""
 
 import warnings
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,9 @@ def as_array(count: int, y: Any) -> NDArray[Any]:
     cells = np.asarray(y) if hasattr(y, "__array__") else None
     if cells is None or cells.dtype.kind == "O" or cells.shape[:1] != (count,):
         labels = labels_for(count, y if cells is None else cells.tolist())
-        if any(label is None or (np.isscalar(label) and label != label) for label in labels):
+        if any(
+            label is None or (np.isscalar(label) and label != label) for label in _distinct(labels)
+        ):
             raise InputError("y must hold one label for each row, and none may be missing")
         try:
             cells = np.asarray(labels)
@@ -31,6 +34,10 @@ def as_array(count: int, y: Any) -> NDArray[Any]:
     if cells.dtype.kind == "f" and not np.isfinite(cells).all():
         raise InputError("y must be finite, but has a missing value, NaN or infinity")
     return cells
+
+
+def _distinct(labels: list[Any]) -> Iterable[Any]:
+    return set(labels) if labels and isinstance(labels[0], Hashable) else labels
 
 
 def as_labels(y: NDArray[Any]) -> NDArray[Any]:

@@ -1,4 +1,4 @@
-"""What the settings of a network may be."""
+"""What the settings of a learner may be."""
 
 from collections.abc import Callable
 from math import isfinite

@@ -1,0 +1,1 @@
+"""What learners on arrays and tables share: their input, their settings and their kernels."""

@@ -1,0 +1,1 @@
+"""Learners that count: trees, rule lists, concepts, associations and laws."""

@@ -1,0 +1,185 @@
+"""`Sample`: a table as the learners of rules see it, which is as `decide` will."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mlrules.fitting.arrays import matrix
+from mlrules.fitting.column import Column, Columns
+from mlrules.fitting.columns import (
+    is_table,
+    name_of,
+    positional_names,
+    read_columns,
+    split_labels,
+    unnamed_cells,
+)
+from mlrules.fitting.labels import as_array
+from mlrules.language.errors import InputError
+from mlrules.language.needs import Need
+from mlrules.tables.keywords import EMPTY_MARKS, respeller, unifier
+from mlrules.tables.mixed import CANONICAL
+from mlrules.tables.names import letters, predicate_name
+
+_NAMES_A_ROW = re.compile(
+    r"(.*_)?(id|uuid|key|no|nr|num|number|code)|id_.*|index|row|unnamed_\d+|.*(编号|序号|学号|工号)"
+)
+_TAKEN = ("missing", "member", "is", "not", "if", "and", "or")
+_FEW, _NUMBERING = 10, 30
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """`names` has all of the table's columns but the label's, in order, and `columns` those to
+    learn from. `target` names the predicate that gives the label.
+    """
+
+    columns: Columns
+    size: int
+    y: NDArray[Any] | None = None
+    target: str = "label"
+    names: tuple[str, ...] = ()
+
+    @property
+    def left_out(self) -> tuple[str, ...]:
+        return tuple(name for name in self.names if name not in self.columns)
+
+    def take(self, rows: NDArray[Any]) -> Self:
+        """The rows at some positions, or those that a mask selects."""
+        rows = np.flatnonzero(rows) if rows.dtype == bool else rows
+        columns = {name: column.take(rows) for name, column in self.columns.items()}
+        return replace(
+            self, columns=columns, size=len(rows), y=None if self.y is None else self.y[rows]
+        )
+
+
+def read_sample(X: Any, y: Any = None, *, keep_counters: bool = False) -> Sample:
+    """All columns but identifiers. One that only counts the rows is one, unless `keep_counters`."""
+    if isinstance(X, Sample):
+        return X if y is None else replace(X, y=as_array(X.size, y))
+    is_named, X = _is_named(X), _named(X, y)
+    columns = read_columns(X, None)
+    label = _label_name(columns, y, X)
+    if needs := {n: _need_of(c) for n, c in columns.items() if c.is_mixed and n != label}:
+        columns |= read_columns(X, needs)
+    sample = _labelled(columns, y, X, None)
+    columns = {_usable(name): _unified(column) for name, column in sample.columns.items()}
+    learnable = {
+        name: column
+        for name, column in columns.items()
+        if not (is_named and _is_identifier(name, column, keep_counters))
+    }
+    if not learnable:
+        hint = f"{', '.join(columns):.200} only identifies its rows" if columns else ""
+        raise InputError(f"{name_of(X)} has no column to learn from", hint)
+    given = getattr(y, "name", None)
+    target = _usable(label or (predicate_name(given) if isinstance(given, str) else "") or "label")
+    if letters(target) in map(letters, columns):
+        if given and target in learnable and label is None:
+            raise InputError(f"X still holds the labels, as {given}", f"give y={given!r} alone")
+        target = f"predicted_{target}"
+    return replace(sample, columns=learnable, target=target, names=tuple(columns))
+
+
+def read_rows(
+    X: Any, needs: Mapping[str, Need], names: Sequence[str], y: Any = None, classes: Any = None
+) -> Sample:
+    """The columns that `needs` names, as `decide` reads them. An array has those of `names`."""
+    if isinstance(X, Sample):
+        columns = {name: _respelt(X.columns[name], need) for name, need in needs.items()}
+        return replace(X, columns=columns, y=X.y if y is None else as_array(X.size, y))
+    X = _named(X, y, names)
+    if isinstance(X, dict) and isinstance(next(iter(X.values()), None), Column):
+        if all(need.kind == X[name].kind for name, need in needs.items()):
+            return _labelled(X, y, X, classes)
+        X = {name: column.numbers for name, column in X.items()}
+    wanted = {**needs, y: Need()} if isinstance(y, str) else needs
+    return _labelled(read_columns(X, wanted or None), y, X, classes)
+
+
+def _is_named(X: Any) -> bool:
+    return is_table(X) or hasattr(X, "iloc") and hasattr(X, "columns")  # noqa: RUF021
+
+
+def _named(X: Any, y: Any, names: Sequence[str] = ()) -> Any:
+    """`X` as a table. The columns of an array get `names`, or else x1, x2 and so on."""
+    if _is_named(X):
+        return X
+    cells = unnamed_cells(X, y)
+    if cells.ndim != 2 or not cells.size or cells.dtype.kind not in "OUS":
+        cells = matrix(cells, may_lack=True)
+    if names and len(names) != cells.shape[1]:
+        wanted = f"is expecting {len(names)} features as input: {', '.join(names):.200}"
+        raise InputError(f"X has {cells.shape[1]} features, but the learner {wanted}")
+    is_numeric = cells.dtype.kind == "f"
+    columns = [Column("number", each) for each in cells.T] if is_numeric else cells.T.tolist()
+    return dict(zip(names or positional_names(cells), columns, strict=True))
+
+
+def _label_name(columns: Columns, y: Any, X: Any) -> str | None:
+    from mlrules.tables.names import require_column
+
+    return [*columns][require_column(y, [*columns], name_of(X))] if isinstance(y, str) else None
+
+
+def _labelled(columns: Columns, y: Any, X: Any, classes: Any) -> Sample:
+    size = len(next(iter(columns.values()), ()))
+    if isinstance(y, str):
+        columns, y = split_labels(columns, y, classes, name_of(X))
+        if not (size := len(y)):
+            raise InputError(f"{name_of(X)} has no row with a label")
+        is_text = classes is not None and np.asarray(classes).dtype.kind == "U"
+        if y.dtype.kind == "U" and not is_text and str(y[0]).lower() in ("true", "false"):
+            words = np.char.lower(y)
+            y = words == "true" if np.isin(words, ["true", "false"]).all() else y
+    return Sample(columns, size, None if y is None else as_array(size, y))
+
+
+def _need_of(mixed: Column) -> Need:
+    """Among many numbers, a few words are slips or mark empty cells. Else all are categories."""
+    is_number = np.array([bool(re.fullmatch(CANONICAL, value)) for value in mixed.values])
+    counts = mixed.counts
+    is_numeric = is_number.sum() > _FEW and counts[is_number].sum() >= 0.7 * counts.sum()
+    return Need("number" if is_numeric and (~is_number).sum() <= _FEW else "text")
+
+
+def _usable(name: str) -> str:
+    """A name that learned rules need for themselves gets a `_`, which spells the same column."""
+    return f"{name}_" if name in _TAKEN else name
+
+
+def _unified(column: Column) -> Column:
+    """With one spelling for each category, the commonest."""
+    if column.kind != "text":
+        return column
+    return column.respelt(
+        unifier([column.values[i] for i in np.argsort(-column.counts, kind="stable")])
+    )
+
+
+def _respelt(column: Column, need: Need) -> Column:
+    if column.kind != "text":
+        return column
+    declared = (value for value in column.values if value.lower() in EMPTY_MARKS)
+    return column.respelt(respeller((*need.keywords, *declared)))
+
+
+def _is_identifier(name: str, column: Column, keep_counters: bool) -> bool:
+    if name == "id":
+        return True
+    if column.kind == "text":
+        filled, distinct = int(column.counts.sum()), len(column.values)
+        return distinct == filled > _FEW / 2 or distinct > max(2 * _FEW, 0.8 * filled)
+    numbers = column.numbers[~column.is_empty]
+    is_called_so = bool(_NAMES_A_ROW.fullmatch(name))
+    may_count = len(numbers) >= _NUMBERING and np.ptp(numbers) == len(numbers) - 1
+    if column.kind == "date" or not (is_called_so or may_count) or (numbers % 1).any():
+        return False
+    distinct = len(np.unique(numbers))
+    if is_called_so:
+        return distinct > max(3, len(numbers) / 2)
+    return distinct == len(numbers) and not keep_counters

@@ -1,0 +1,55 @@
+"""Cross-validation of a classifier on a sample that is read only once."""
+
+from copy import copy
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlrules.fitting.labels import as_array, classes
+from mlrules.learner import Learner
+from mlrules.statistical.sample import Sample
+
+_FOLDS, _ENOUGH_TESTED = 10, 20_000
+
+
+@dataclass(frozen=True)
+class Validation:
+    """The `accuracy` on so many `rows`, each held out in one of the `folds`. `baseline` is the
+    share of the commonest class, and `recalls` the accuracy within each class.
+    """
+
+    accuracy: float
+    rows: int
+    folds: int
+    baseline: float
+    recalls: tuple[tuple[object, float], ...]
+
+    def __str__(self) -> str:
+        error = 1.96 * (self.accuracy * (1 - self.accuracy) / self.rows) ** 0.5
+        how = f"{self.rows:,} rows held out in {self.folds} fold{'s' * (self.folds > 1)}"
+        each = ", ".join(f"{label} {recall:.1%}" for label, recall in self.recalls)
+        return (
+            f"Validated accuracy: {self.accuracy:.1%} ± {error:.1%} ({how})\n"
+            f"  by class: {each:.500}\n  always guessing the commonest: {self.baseline:.1%}"
+        )
+
+
+def cross_validate(learner: Learner, sample: Sample) -> Validation:
+    """Ten stratified folds, of which a large sample needs only some."""
+    y = as_array(sample.size, sample.y).ravel()
+    names, labels = classes(y)
+    order = np.lexsort((np.random.default_rng(0).random(sample.size), labels))
+    folds = [order[start::_FOLDS] for start in range(min(_FOLDS, sample.size))]
+    folds = folds[: -(-_ENOUGH_TESTED // len(folds[0]))]
+    verdicts = []
+    for held_out in folds:
+        rest = np.delete(np.arange(sample.size), held_out)
+        if np.ptp(labels[rest]):
+            guesses = copy(learner).fit(sample.take(rest)).predict(sample.take(held_out))
+        else:
+            guesses = y[rest[0]]
+        verdicts.append(guesses == y[held_out])
+    is_right, tested = np.concatenate(verdicts), labels[np.concatenate(folds)]
+    recalls = [(names[c].item(), float(is_right[tested == c].mean())) for c in np.unique(tested)]
+    baseline = float(np.bincount(tested).max() / len(tested))
+    return Validation(float(is_right.mean()), len(tested), len(folds), baseline, tuple(recalls))
