@@ -1,0 +1,111 @@
+"""Choosing the test at a node of a tree, from counts of its rows by bin and class."""
+
+from itertools import pairwise
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+
+from mlrules.language.errors import LimitError
+from mlrules.statistical import tree_kernels
+from mlrules.statistical.bins import Bins
+from mlrules.statistical.tree_kernels import Array
+from mlrules.statistical.tree_nodes import entropy
+
+_MAX_COUNTS = 10_000_000
+_LEADERS = 3  # Categories are lined up by their share of each of so many commonest classes.
+_TOLL = log(2)  # Each further category doubles the ways to group them.
+_PASSES = 12  # About how many steps growing takes for each cell of a small table.
+
+
+class Split(NamedTuple):
+    """`groups` has the codes of `column` that were seen in each branch.
+
+    `chance_gain` is about the `gain` that the best such split would have if labels were random.
+    """
+
+    column: int
+    groups: list[Array]
+    gain: float
+    chance_gain: float
+
+
+class Splitter:
+    """`weights` has one for each class, and every branch gets at least `least` rows."""
+
+    def __init__(
+        self, bins: Bins, labels: Array, weights: Array, *, by_ratio: bool, least: int
+    ) -> None:
+        self.labels, self.weights, self.least = labels.astype(np.int32), weights, least
+        self._by_ratio = by_ratio
+        self._by_column, self._by_row = bins.codes, np.ascontiguousarray(bins.codes.T)
+        self._is_ordered = np.array(bins.is_ordered, bool)
+        self._starts = np.cumsum([0, *(int(size) + 2 for size in bins.sizes)])
+        self._sizes = np.zeros(self._starts[-1], np.int64)
+        if len(self._sizes) * len(weights) > _MAX_COUNTS:
+            raise LimitError(
+                f"{len(weights):,} classes by {len(self._sizes):,} ranges and categories "
+                f"are more than the {_MAX_COUNTS:,} counts that a tree can keep",
+                "use fewer classes or columns",
+            )
+        self._lines = np.zeros((len(bins.codes) * max(2, _LEADERS), 2 + 256), np.int64)
+        self._ratings = np.zeros((len(self._lines), 3))
+        steps = _PASSES * (bins.codes.size + 8 * len(self._sizes) * len(weights))
+        self._count_rows = tree_kernels.count_rows.sized(steps)
+        self._sort_rows = tree_kernels.sort_rows.sized(steps)
+        self._line_up = tree_kernels.line_up.sized(steps)
+        self._rate_cuts = tree_kernels.rate_cuts.sized(steps)
+        self._choose_line = tree_kernels.choose_line.sized(steps)
+
+    def count(self, rows: Array) -> Array:
+        counts = np.zeros((len(self._sizes), len(self.weights)), np.int32)
+        self._count_rows(self._by_row, self.labels, rows, self._starts, counts)
+        return counts
+
+    def best(self, counts: Array, totals: Array, is_multiway: bool) -> Split | None:
+        """Categories are parted in two groups, or if `is_multiway` get a branch each."""
+        masses = totals * self.weights
+        present = int(np.count_nonzero(masses))
+        leaders = (-masses).argsort(kind="stable")
+        leaders = leaders[: 1 if is_multiway or present == 2 else min(present, _LEADERS)]
+        sizes, is_ordered = self._sizes, self._is_ordered
+        written = self._line_up(counts, self._starts, is_ordered, leaders, sizes, self._lines)
+        lines, ratings = self._lines[:written], self._ratings[:written]
+        self._rate_cuts(counts, sizes, lines, totals, self.weights, self.least, ratings)
+        fans = self._rate_fans(counts, lines, ratings) if is_multiway else {}
+        before, toll = entropy(masses.tolist()), 0.0 if is_multiway else _TOLL
+        number, gain = self._choose_line(lines, ratings, is_ordered, before, self._by_ratio, toll)
+        if number < 0:
+            return None
+        column, length = lines[number, :2].tolist()
+        start, cut = self._starts[column], int(ratings[number, 2])
+        codes = lines[number, 2 : 2 + length] - start
+        groups = [fan - start for fan in fans.get(number, ())] or [codes[:cut], codes[cut:]]
+        chance_gain = log(len(is_ordered)) + (len(groups) - 1) * (present - 1) / 2
+        return Split(column, groups, gain, chance_gain)
+
+    def part(self, rows: Array, counts: Array, split: Split) -> tuple[Array, list[Array]]:
+        """Each branch's rows by class, and the rows, as slices of `rows`, which is reordered."""
+        counts = counts[self._starts[split.column] : self._starts[split.column + 1]]
+        branches = np.zeros(len(counts), np.uint8)
+        for number, group in enumerate(split.groups[1:], 1):
+            branches[group] = number
+        totals = np.zeros((len(split.groups), len(self.weights)), np.int64)
+        places = self._sort_rows(self._by_column[split.column], rows, counts, branches, totals)
+        return totals, [rows[start:end] for start, end in pairwise([0, *places.tolist()])]
+
+    def _rate_fans(self, counts: Array, lines: Array, ratings: Array) -> dict[int, list[Array]]:
+        """Rate a branch for each category instead. Too small a one joins the largest."""
+        fans = {}
+        for number, (column, length) in enumerate(lines[:, :2].tolist()):
+            if self._is_ordered[column] or length == 2:
+                continue
+            bins = sorted(lines[number, 2 : 2 + length].tolist())
+            largest = max(bins, key=self._sizes.__getitem__)
+            small = [bin for bin in bins if self._sizes[bin] < self.least]
+            groups = [[bin] + small * (bin == largest) for bin in bins if bin not in small]
+            masses = [(counts[group].sum(0) * self.weights).tolist() for group in groups]
+            spread = entropy([sum(mass) for mass in masses])
+            ratings[number] = sum(map(entropy, masses)), spread, spread > 0
+            fans[number] = [*map(np.array, groups)]
+        return fans
