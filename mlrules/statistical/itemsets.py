@@ -1,0 +1,132 @@
+"""Frequent and closed item sets, as a sequence that keeps them in arrays."""
+
+from abc import abstractmethod
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from math import ceil
+from typing import Any, NamedTuple, TypeVar, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mlrules.language.errors import LimitError
+from mlrules.statistical.itemsets_search import Tree, search
+from mlrules.tables.baskets import Baskets
+
+MOST_SETS = 10_000_000
+_COMFORTABLE = 500_000  # so many sets never give too many rules
+_ROUND_SHARES = [
+    *(float(f"{digit}e{power}") for power in range(-7, -1) for digit in (1, 2, 5)),
+    *(percent / 100 for percent in range(10, 101, 5)),
+]
+_BATCH = 10_000
+
+Record = TypeVar("Record")
+Places = NDArray[np.integer]
+
+
+class Listing(Sequence[Record]):
+    """Records that are made only when they are asked for."""
+
+    _FIELDS: tuple[str, ...]
+
+    @abstractmethod
+    def _records(self, places: Places) -> list[Record]: ...
+
+    @overload
+    def __getitem__(self, index: int) -> Record: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Record]: ...
+    def __getitem__(self, index: int | slice) -> Record | list[Record]:
+        chosen = range(len(self))[index]
+        if isinstance(chosen, int):
+            return self._records(np.array([chosen]))[0]
+        return self._records(np.arange(chosen.start, chosen.stop, chosen.step))
+
+    def __iter__(self) -> Iterator[Record]:
+        for start in range(0, len(self), _BATCH):
+            yield from self[start : start + _BATCH]
+
+    def to_pandas(self, first: int | None = None) -> Any:
+        """A frame of the `first` few, or of all."""
+        import pandas
+
+        return pandas.DataFrame(self[:first], columns=self._FIELDS)
+
+
+class Itemset(NamedTuple):
+    """`support` is the share of baskets that hold all the `items`, and `baskets` their number."""
+
+    items: frozenset[Any]
+    support: float
+    baskets: int
+
+
+@dataclass(frozen=True, repr=False)
+class Itemsets(Listing[Itemset]):
+    """The sets of items that are in at least `min_support` of `baskets`, commonest first.
+
+    A `closed` set has no superset that is in as many baskets.
+    """
+
+    baskets: Baskets
+    min_support: float
+    max_length: int | None
+    closed: bool
+
+    _FIELDS = Itemset._fields
+
+    @cached_property
+    def tree(self) -> Tree:
+        if (tree := self._search(MOST_SETS)) is None:
+            raise self.too_many(
+                f"{MOST_SETS:,} {'closed' if self.closed else 'frequent'} item sets"
+            )
+        return tree
+
+    def too_many(self, what: str) -> LimitError:
+        workable = self.limited_to(_COMFORTABLE)
+        hint = "set a small max_length, such as 3"
+        if workable._search(_COMFORTABLE):
+            hint = f"set min_support={workable.min_support:g}, or {hint}"
+        return LimitError(f"min_support={self.min_support:g} gives over {what}", hint)
+
+    def limited_to(self, most: int) -> "Itemsets":
+        """With the lowest support, this or a round one above it, that gives at most `most` sets."""
+        shares = [self.min_support, *(s for s in _ROUND_SHARES if s > self.min_support)]
+        options = [replace(self, min_support=share) for share in shares]
+        found = bisect_left(options, True, key=lambda each: each._search(most) is not None)
+        return options[min(found, len(options) - 1)]
+
+    def _search(self, most: int) -> Tree | None:
+        baskets, share = self.baskets, Fraction(self.min_support).limit_denominator(10**10)
+        least = max(1, ceil(share * len(baskets)))
+        longest = min(self.max_length or len(baskets.items), len(baskets.items))
+        return search(baskets.starts, baskets.codes, least, longest, self.closed, most)
+
+    @cached_property
+    def _size(self) -> int:
+        return int(np.count_nonzero(self.tree.counts[1:]))
+
+    @cached_property
+    def _order(self) -> Places:
+        return np.lexsort((self.tree.lengths, -self.tree.counts))[1:]
+
+    def __len__(self) -> int:
+        return self._size
+
+    def _records(self, places: Places) -> list[Itemset]:
+        nodes, total = self._order[places], len(self.baskets)
+        found = zip(self.sets(nodes), self.tree.counts[nodes].tolist(), strict=True)
+        return [Itemset(items, count / total, count) for items, count in found]
+
+    def sets(self, nodes: Places) -> list[frozenset[Any]]:
+        """The items of some sets of `tree`."""
+        name = self.baskets.items.__getitem__
+        return [frozenset(map(name, codes)) for codes in self.tree.members(nodes)]
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} {'closed' if self.closed else 'frequent'} item sets>"
