@@ -9,8 +9,7 @@ import click
 
 import mlrules as ml
 from mlrules.cli import options, table_option
-from mlrules.cli.networks import apply
-from mlrules.cli.options import keep_input, remark
+from mlrules.cli.options import is_model, keep_input, remark
 from mlrules.render.summary import rows
 from mlrules.tables.writing import check_output
 
@@ -51,13 +50,17 @@ def decide(
 ) -> None:
     """Decide each row of TABLE by the targets of FILE, or by a .npz model, and write CSV."""
     check_output(output)
-    if file.lower().endswith(".npz"):
+    model = ml.load_model(file) if is_model(file) else None
+    if model is not None and not hasattr(model, "rules_"):
+        from mlrules.cli.predictions import write_predictions
+
         if against or settings["why"] or settings["tables"]:
             raise ml.InputError("--why, --against and --table are for rules, not for a network")
         keep_input(table, output)
         reading = {name: settings[name] for name in ("key", "sheet", "dates", "decimal")}
-        _finish(apply(file, table, output, keep=keep, **reading), "")
-    theory, old = ml.load(file), ml.load(against) if against else None
+        _finish(write_predictions(model, table, output, keep=keep, **reading), "")
+    theory = ml.load(file) if model is None else model.rules_
+    old = ml.load(against) if against else None
     imported = [each.path for each in (*theory.imports.values(), *(old or theory).imports.values())]
     for source in filter(None, [table, *settings["tables"].values(), *imported]):
         keep_input(str(source), output)

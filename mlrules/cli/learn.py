@@ -9,7 +9,7 @@ import click
 
 import mlrules as ml
 from mlrules.cli import options, table_option
-from mlrules.cli.networks import NETWORKS, train
+from mlrules.cli.methods import ON_TABLES
 from mlrules.cli.options import deliver, keep_input, remark
 from mlrules.formats.task import is_task
 from mlrules.language.files import read_text
@@ -26,9 +26,11 @@ class Request:
     all_proofs: bool
     full: bool
     case: str | None
-    timeout: float
+    given_timeout: float | None
     trust: bool
     output: str | None
+    data: str | None
+    plot: str | None
     target: str | None
     exclude: list[str]
     settings: tuple[str, ...]
@@ -39,6 +41,19 @@ class Request:
     @cached_property
     def theory(self) -> "ml.Theory":
         return ml.load(self.source)
+
+    @property
+    def timeout(self) -> float:
+        return self.given_timeout or 60.0
+
+    def is_about_a_table(self) -> bool:
+        if self.data or self.target or self.exclude or self.source == "-":
+            return True
+        if self.source.lower().endswith((".rules", ".pl")) or is_task(self.source):
+            return False
+        from mlrules.tables.sources import TABLE_SUFFIXES, suffix_of
+
+        return suffix_of(self.source) in (*TABLE_SUFFIXES, ".dat")
 
     def fitting_method(self) -> str:
         if self.examples_file or self.test or is_task(self.source):
@@ -107,7 +122,7 @@ _METHODS = {"ebg": _ebg, "induction": _induction, "speedup": _speedup}
 @click.argument("source")
 @click.argument("examples_file", metavar="[EXAMPLES]", required=False)
 @click.option(
-    "--method", type=click.Choice([*_METHODS, *NETWORKS]), help="By default, the one that fits."
+    "--method", type=click.Choice([*_METHODS, *ON_TABLES]), help="By default, the one that fits."
 )
 @click.option("--example", multiple=True, metavar="GOAL", help="Learn from GOAL; repeatable.")
 @click.option("--goals", metavar="FILE", help="Learn from the goal on each line of FILE.")
@@ -115,6 +130,7 @@ _METHODS = {"ebg": _ebg, "induction": _induction, "speedup": _speedup}
 @click.option("--operational", multiple=True, metavar="NAME/N", help="Replaces @operational.")
 @click.option("--all-proofs", is_flag=True, help="Learn from every proof, not only the first.")
 @click.option("--full", is_flag=True, help="Print the whole theory, with the rules in effect.")
+@click.option("--data", metavar="TABLE", help="The rows to learn from, if SOURCE is a theory.")
 @click.option("--target", metavar="COLUMN", help="The table's column of labels.")
 @click.option(
     "--exclude",
@@ -123,28 +139,37 @@ _METHODS = {"ebg": _ebg, "induction": _induction, "speedup": _speedup}
     metavar="COLUMNS",
     help="Not to learn from, as in a,b.",
 )
-@click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="A network's setting.")
+@click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="A learner's setting.")
+@click.option("--plot", metavar="FILE", help="Draw what was learned from a table.")
 @table_option.spelling
 @options.case
-@click.option("--timeout", default=60.0, metavar="S", help="Seconds for learning.")
+@click.option(
+    "--timeout",
+    "given_timeout",
+    type=click.FloatRange(0, 1e6, min_open=True),
+    metavar="S",
+    help="Seconds for learning: 60 for a theory, and no limit for a table.",
+)
 @options.trust
 @options.output
 def learn(method: str | None, **given: Any) -> None:
-    """Learn rules from the theory and the examples in SOURCE.
+    """Learn rules from SOURCE: a table, or a theory with its examples.
 
     For induction, SOURCE may be a Popper folder or an Aleph .b file, and EXAMPLES a file of
     pos(Goal). and neg(Goal). facts, an Aleph .f file or a .rules file.
-    For a network, SOURCE is a table.
     """
     request = Request(**given)
-    for path in filter(None, (request.source, request.examples_file, request.goals, request.test)):
+    inputs = request.source, request.examples_file, request.goals, request.test, request.data
+    for path in filter(None, inputs):
         keep_input(path, request.output)
-    if method in NETWORKS:
-        train(method, request)
-        return
-    if request.target or request.exclude or request.settings:
-        hint = "name one, as in --method mlp"
-        raise ml.InputError("--target, --exclude and --set are for a network", hint)
+        keep_input(path, request.plot)
+    if method in ON_TABLES or (method is None and request.is_about_a_table()):
+        from mlrules.cli.table_learning import learn_from_table
+
+        return learn_from_table(method, request)
+    if request.data or request.target or request.exclude or request.settings or request.plot:
+        message = "--data, --target, --exclude, --set and --plot are for learning from a table"
+        raise ml.InputError(message, "name such a method, as in --method rules")
     method = method or request.fitting_method()
     if method != "induction" and (request.examples_file or request.test or is_task(request.source)):
         hint = "leave out --method, or name examples with --goals"
@@ -156,3 +181,4 @@ def learn(method: str | None, **given: Any) -> None:
         learned.save(request.output)
     else:
         deliver(str(learned), None)
+    return None

@@ -28,6 +28,10 @@ def deliver(text: str, path: str | None) -> None:
         click.echo(text, nl=False)
 
 
+def is_model(path: str | None) -> bool:
+    return (path or "").lower().endswith(".npz")
+
+
 def keep_input(source: str, output: str | None) -> None:
     paths = (source, source.rpartition(":")[0])  # a sheet's name may follow a workbook's
     if output and any(Path(output).resolve() == Path(path).resolve() for path in paths):

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from mlrules.fitting.columns import columns_of, problems
-from mlrules.neural.network import Network, UnsupervisedNetwork
+from mlrules.neural.network import UnsupervisedNetwork
 from mlrules.tables.sql import identifier
 from mlrules.tables.table import Spelling, read_table
 from mlrules.tables.writing import write_table
 
 
 def write_predictions(
-    network: Network,
+    network: Any,
     source: str,
     output: str | None,
     key: str | None,

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
+from functools import cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -43,7 +44,7 @@ class Column:
     def is_empty(self) -> NDArray[np.bool_]:
         return self.codes < 0 if self.kind == "text" else np.isnan(self.numbers)
 
-    @property
+    @cached_property
     def counts(self) -> NDArray[np.intp]:
         """How many cells hold each of `values`."""
         return np.bincount(self.codes + 1, minlength=len(self.values) + 1)[1:]

@@ -64,6 +64,7 @@ class MLP(Network):
     stopped_: str
     n_iter_: int
 
+    SCORE = "R²"
     _ALLOWED: ClassVar = {
         "hidden": may.either(
             may.Allowed("the sizes of layers, such as (64, 32)", _is_shape),

@@ -30,7 +30,7 @@ class Bins:
                 codes[:], values = _categories(column)
             else:  # NaN sorts after infinity
                 ends = np.append(cuts, inf).astype(column.numbers.dtype)
-                codes[:], values = ends.searchsorted(column.numbers), ()
+                codes[:], values = _places(ends, column.numbers), ()
             self.values.append(values)
         self.is_ordered = np.array([kind != "text" for kind in self.kinds])
         lengths = [(len(c) + 1, len(v)) for c, v in zip(self.cuts, self.values, strict=True)]
@@ -50,6 +50,17 @@ class Bins:
         return Condition(
             self.names[j], "text", -inf, inf, values, bool(is_negated), bool(if_missing)
         )
+
+
+def _places(ends: NDArray[Any], cells: NDArray[Any]) -> NDArray[Any]:
+    """`searchsorted`, which whole numbers of a short range do sooner by a table."""
+    low, high = cells.min(), cells.max()
+    if (
+        0 <= low <= high < min(len(cells), 2**20)
+        and ((whole := cells.astype(np.intp)) == cells).all()
+    ):
+        return ends.searchsorted(np.arange(high + 1)).astype(np.uint8)[whole]
+    return ends.searchsorted(cells)
 
 
 def _categories(column: Column) -> tuple[NDArray[np.uint8], tuple[str, ...]]:

@@ -27,6 +27,7 @@ def trimmed(text: str) -> str:
     return f"if({is_trim}, {text}, nullif(trim({text}, {literal(_SPACES)}), ''))"
 
 
+@lru_cache(maxsize=4096)
 def _folded(keyword: str) -> str:
     """What the spellings of a keyword share, whatever their case, width, gaps and full stop."""
     narrow = unicodedata.normalize("NFC", keyword).translate(_NARROWING)

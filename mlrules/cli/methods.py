@@ -1,0 +1,23 @@
+"""The names by which `mlrules learn --method` knows the learners on tables."""
+
+from typing import NamedTuple
+
+
+class Method(NamedTuple):
+    learner: str
+    needs_labels: bool = True
+
+
+ON_TABLES = {
+    "rules": Method("RuleList"),
+    "tree": Method("DecisionTree"),
+    "clusters": Method("ConceptClustering", needs_labels=False),
+    "associations": Method("AssociationRules", needs_labels=False),
+    "laws": Method("LawDiscovery", needs_labels=False),
+    "perceptron": Method("Perceptron"),
+    "mlp": Method("MLP"),
+    **{
+        name.lower(): Method(name, needs_labels=False)
+        for name in ("Hebbian", "Competitive", "SOM", "Hopfield", "Boltzmann")
+    },
+}
