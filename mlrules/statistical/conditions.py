@@ -16,6 +16,8 @@ class Condition:
     """A test of one cell: `low < cell =< high` or, for text, that it is one of `values`.
 
     If it `is_negated`, the other cells pass. Either way, an empty one passes only `if_missing`.
+    If it `reads` columns, `column` is a predicate of the user's that rests on them: one that gives
+    the row a value or, if it `is_truth`, one that is true or false of it.
     """
 
     column: str
@@ -25,6 +27,13 @@ class Condition:
     values: tuple[str, ...] = ()
     is_negated: bool = False
     if_missing: bool = False
+    reads: tuple[str, ...] = ()
+    is_truth: bool = False
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """The columns of the table on which it depends."""
+        return self.reads or (self.column,)
 
     def holds(self, column: Column, rows: NDArray[np.intp] | None = None) -> NDArray[np.bool_]:
         """For each cell of `column`, or for those at `rows`."""
@@ -75,6 +84,8 @@ class Condition:
         return replace(both, low=low, high=high)
 
     def __str__(self) -> str:
+        if self.is_truth:
+            return "not " * (self.values != ("true",)) + self.column
         if self.is_about_presence:
             return f"{self.column} is {'not ' * self.passes_any_value}missing"
         if self.kind == "text":

@@ -43,7 +43,7 @@ def body_of(conditions: Sequence[Condition], row: Var = ROW) -> list[Value]:
         elif condition.is_about_presence and not condition.passes_any_value:
             tests = ["false"]
         goals += tests
-    needed = [*{condition.column: None for condition in conditions if not condition.if_missing}]
+    needed = [*{name: None for each in conditions if not each.if_missing for name in each.inputs}]
     if needed:
         goals.append(Term("\\+", Term("missing", row, needed if needed[1:] else needed[0])))
     return goals
@@ -66,6 +66,8 @@ def _tests(condition: Condition, row: Var, cell: Var) -> list[Value]:
     name, values = condition.column, condition.values
     if condition.is_about_presence:
         return []
+    if condition.is_truth:
+        return [Term(name, row) if values == ("true",) else Term("\\+", Term(name, row))]
     if len(values) == 1:
         reading, tests = [], [Term(name, row, values[0])]
     elif values:
@@ -102,8 +104,13 @@ def citation(support: int, correct: int) -> str:
     return f"{rows}, {correct / support:.1%} right" if support else rows
 
 
-def decision_list(target: str, rules: Sequence[TableRule]) -> Theory:
-    """A theory in which the first rule that applies gives the `target`."""
+def decision_list(
+    target: str, rules: Sequence[TableRule], background: Theory | None = None
+) -> Theory:
+    """A theory in which the first rule that applies gives the `target`.
+
+    A `background` declares the inputs, and defines the predicates that conditions name.
+    """
     predicate = Term("/", target, 2)
     clauses = [
         Clause(
@@ -113,7 +120,9 @@ def decision_list(target: str, rules: Sequence[TableRule]) -> Theory:
         )
         for rule in rules
     ]
-    inputs = inputs_of(condition for rule in rules for condition in rule.conditions)
-    return Theory(
-        [Declaration("target", predicate), *inputs, Declaration("first", predicate), *clauses]
-    )
+    if background is None:
+        background = Theory(inputs_of(each for rule in rules for each in rule.conditions))
+    inputs = [each for _, each in background.declarations() if each.kind == "input"]
+    rest = [each for each in background.statements if each not in inputs]
+    heading = [Declaration("target", predicate), *inputs, Declaration("first", predicate)]
+    return Theory([*heading, *clauses, *rest])

@@ -1,0 +1,98 @@
+"""What a decision list gets right, and what it costs: its errors, and the bits that describe it."""
+
+from collections.abc import Sequence
+from math import log2
+from typing import NamedTuple, TypeAlias
+
+from mlrules.statistical.rule_list_rows import Examples, Rows, Tests
+
+_RULE_BITS = 2.0
+_LEAST_BITS_PER_ERROR = 0.7
+
+
+class Rule(NamedTuple):
+    """A rule that `is_given` is the user's: it may be dropped, but is never changed."""
+
+    label: int
+    tests: Tests = ()
+    is_given: bool = False
+
+
+Rules: TypeAlias = Sequence[Rule]
+
+
+class Judge:
+    """Judges lists, whose last rule has no tests, on the `examples`."""
+
+    def __init__(self, examples: Examples) -> None:
+        self._examples = examples
+        sizes = sorted(map(examples.weight, examples.classes))
+        self._total = sum(sizes)
+        # The number of classes that an error may belong to, with rare ones counting for less.
+        self._rivals = sum(sizes[:-1]) / sizes[-2] if sizes[-2] else 1.0
+
+    def length(self, rules: Rules) -> float:
+        """The bits that describe the list and its errors."""
+        errors = self.errors(rules)
+        share = min(errors / self._total, self._rivals / (1 + self._rivals))
+        per_row = surprise(share, share) + share * log2(self._rivals)
+        return self._total * per_row + _caution(errors) * self.bits(rules)
+
+    def price(self, rules: Rules) -> float:
+        """The errors that one more bit must save, if it is to make `rules` shorter."""
+        errors = self.errors(rules)
+        bits_per_error = log2(self._rivals * (self._total - errors + 1) / (errors + 1))
+        return _caution(errors) / max(bits_per_error, _LEAST_BITS_PER_ERROR)
+
+    def errors(self, rules: Rules) -> float:
+        return self._examples.weight(self._examples.all ^ self.right(rules))
+
+    def bits(self, rules: Rules) -> float:
+        learned = [test for rule in rules if not rule.is_given for test in rule.tests]
+        return _RULE_BITS * len(rules) + sum(map(self._examples.bits, learned))
+
+    def right(self, rules: Rules) -> Rows:
+        """The rows to which `rules` give their own class."""
+        right, classes, covered = 0, self._examples.classes, self._examples.covered
+        for rule in reversed(rules):
+            right ^= (right ^ classes[rule.label]) & covered(rule.tests)
+        return right
+
+    def labelled(self, rules: Rules, label: int) -> Rows:
+        """The rows to which `rules` give this `label`."""
+        rows = 0
+        for rule in reversed(rules):
+            cover = self._examples.covered(rule.tests)
+            rows = rows | cover if rule.label == label else rows ^ (rows & cover)
+        return rows
+
+    def left(self, rules: Rules) -> Rows:
+        """The rows to which none of `rules` applies."""
+        rows = self._examples.all
+        for rule in rules:
+            rows ^= rows & self._examples.covered(rule.tests)
+        return rows
+
+    def inserted(self, rules: Rules, rule: Rule, right: Rows) -> Rules:
+        """`rules`, which get the rows `right`, with `rule` at the last place where it does best."""
+        weight, covered = self._examples.weight, self._examples.covered
+        rows, members = covered(rule.tests), self._examples.classes[rule.label]
+        gains = []
+        for other in rules:
+            gains.append(weight(rows & members) - weight(rows & right))
+            rows ^= rows & covered(other.tests)
+        place = len(gains) - 1 - gains[::-1].index(max(gains))
+        return [*rules[:place], rule, *rules[place:]]
+
+
+def surprise(share: float, expected: float) -> float:
+    """The bits for each row, of which a `share` are of one kind, to a coder who `expected` one."""
+    pairs = (share, expected), (1 - share, 1 - expected)
+    return -sum(found * log2(max(chance, 1e-12)) for found, chance in pairs)
+
+
+def _caution(errors: float) -> float:
+    """What a bit of a rule counts for: little in clean data, where a few rows are evidence, and
+    much among many errors, where saving a few more is not worth a reader's time.
+    """
+    return 0.15 + 0.21 * log2(1 + errors / 3)

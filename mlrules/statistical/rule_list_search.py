@@ -1,0 +1,200 @@
+"""The search for a short, accurate decision list.
+
+Rules are grown as in FOIL and put wherever in the list they do most good, so that a narrow rule
+may become an exception to a broad one. Each is then revised with the others in place. Every step
+must pay for itself: the errors that it saves are set against the bits that it takes to describe.
+"""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+
+from mlrules.fitting.arrays import Floats
+from mlrules.statistical.rule_list_cost import Judge, Rule, Rules, surprise
+from mlrules.statistical.rule_list_rows import Examples, Rows, Tests
+from mlrules.statistical.rule_list_scan import Scanner
+
+_MOST_TESTS = 10
+_ROUNDS = 3
+_STRICTNESS = 4  # A new rule's errors count so many times: revision can broaden it later.
+_EVIDENCE = 0.5  # The bits of evidence that a new rule needs for each bit of its own.
+_MANY_ROWS = 10_000  # From here, only the most promising start is followed up.
+_TINY = 1e-9
+
+
+def search(examples: Examples, given: Rules, max_rules: int) -> Rules:
+    """The shortest list that is found with either of the two commonest classes as its default."""
+    judge, scanner = Judge(examples), Scanner(examples)
+    sizes = [examples.weight(rows) for rows in examples.classes]
+    labels = sorted(range(len(sizes)), key=lambda label: -sizes[label])
+    searches = [
+        _Search(examples, judge, scanner, [*head, Rule(label)], max_rules)
+        for head in ([given, []] if given else [given])
+        for label in labels[:2]
+    ]
+    for each in searches:
+        each.extend(labels[::-1])
+    searches.sort(key=lambda each: judge.length(each.rules))
+    found = [each.finish(labels[::-1]) for each in searches[: 1 + (examples.size < _MANY_ROWS)]]
+    return min([[Rule(labels[0])], *found], key=judge.length)
+
+
+class _Search:
+    def __init__(
+        self, examples: Examples, judge: Judge, scanner: Scanner, rules: Rules, max_rules: int
+    ) -> None:
+        self._examples, self._judge, self._scanner = examples, judge, scanner
+        self._max_rules = max_rules
+        self._adopt(rules)
+
+    def extend(self, labels: list[int]) -> None:
+        """Add rules for each of `labels` in turn, for as long as they pay."""
+        for label in labels:
+            added = 0
+            while added < 2 * self._max_rules and self._add(label):
+                added += 1
+        self._prune()
+        self._shorten(2 * self._max_rules)
+
+    def finish(self, labels: list[int]) -> Rules:
+        self._revise()
+        for _ in range(_ROUNDS):
+            before = self.rules
+            self.extend(labels)
+            if self.rules == before:
+                break
+            self._revise()
+        if len(self.rules) > self._max_rules:
+            self._shorten(self._max_rules)
+            self._revise()
+        return self.rules
+
+    def _add(self, label: int) -> bool:
+        """Try a rule for the rows that no rule has taken, and then an exception to any rule."""
+        judge, rules, members = self._judge, self.rules, self._examples.classes[label]
+        others = self._examples.all ^ judge.labelled(rules, label)
+        for rows in dict.fromkeys([others & judge.left(rules[:-1]), others]):
+            tests = self._grown(rows & members, rows & ~members)
+            if tests and self._try([judge.inserted(rules, Rule(label, tests), judge.right(rules))]):
+                return True
+        return False
+
+    def _grown(self, wanted: Rows, unwanted: Rows) -> Tests:
+        """As many tests, in the order of FOIL's gain, as are worth having; none for mere chance."""
+        weight = self._examples.weight
+        tests: Tests = ()
+        best, most, bits = tests, 0.0, self._judge.bits([Rule(0)])
+        good = weight(wanted)
+        usual = share = good / (good + weight(unwanted) + _TINY)
+        while good - self._price * bits > most and len(tests) < _MOST_TESTS:
+            test = self._scanner.best(wanted, unwanted, partial(_foil_gain, share))
+            if test is None or test in tests:
+                break
+            tests, rows = (*tests, test), self._examples.passing(test)
+            wanted, unwanted, bits = (
+                wanted & rows,
+                unwanted & rows,
+                bits + self._examples.bits(test),
+            )
+            good, bad = weight(wanted), weight(unwanted)
+            share = good / (good + bad + _TINY)
+            evidence = (good + bad) * (surprise(share, usual) - surprise(share, share))
+            gain = good - bad - self._price * bits
+            worth = max(gain - (_STRICTNESS - 1) * bad, gain / 1000)  # impure, for want of better
+            if worth > most and (evidence >= _EVIDENCE * bits or usual > 0.9):
+                best, most = tests, worth
+            if not bad:
+                break
+        return best
+
+    def _revise(self) -> None:
+        for place in range(len(self.rules) - 1):
+            if not self.rules[place].is_given:
+                self._retest(place)
+        for rule in self.rules[:-1]:
+            self._try(self._moves(rule))
+        while self._try(self._mergers()):
+            pass
+        self._try([*self.rules[:-1], Rule(label)] for label in range(len(self._examples.classes)))
+        self._prune()
+
+    def _retest(self, place: int) -> None:
+        """Drop, replace or add tests, by what that does to the rows which this rule can sway."""
+        examples, (label, tests, _) = self._examples, self.rules[place]
+        before, after = self.rules[:place], self.rules[place + 1 :]
+        reaching, right = self._judge.left(before), self._judge.right(after)
+        members = examples.classes[label]
+        wanted, unwanted = reaching & members & ~right, reaching & right & ~members
+
+        def worth(tests: Tests) -> float:
+            rows, bits = examples.covered(tests), sum(map(examples.bits, tests))
+            gain = examples.weight(rows & wanted) - examples.weight(rows & unwanted)
+            return gain - self._price * bits
+
+        def narrowed(tests: Tests) -> Tests:
+            rows = examples.covered(tests)
+            if not unwanted & rows:
+                return tests
+            test = self._scanner.best(wanted & rows, unwanted & rows, self._net_gain, is_exact=True)
+            return (*tests, test) if test else tests
+
+        for old in tests:
+            rest = tuple(test for test in tests if test != old)
+            options = [rest, tests, narrowed(rest), (*rest, examples.filled(old))]
+            tests = max(filter(None, options), key=worth)
+        if len(tests) < _MOST_TESTS:
+            tests = max(tests, narrowed(tests), key=worth)
+        self._adopt([*before, Rule(label, tests), *after])
+
+    def _net_gain(self, good: Floats, bad: Floats, bits: Floats) -> Floats:
+        return good - bad - self._price * bits
+
+    def _moves(self, rule: Rule) -> Iterator[Rules]:
+        """Lists with `rule` at its best place, whole or less a test that the place makes idle."""
+        rest = self._without(rule)
+        right, count = self._judge.right(rest), len(rule.tests)
+        for tests in filter(None, [rule.tests, *combinations(rule.tests, count - 1)]):
+            yield self._judge.inserted(rest, rule._replace(tests=tests), right)
+
+    def _mergers(self) -> Iterator[Rules]:
+        """Lists in which two rules for one class have given way to what they have in common."""
+        learned = [rule for rule in self.rules[:-1] if not rule.is_given]
+        for one, other in combinations(learned, 2):
+            tests = (
+                self._examples.common(one.tests, other.tests) if one.label == other.label else ()
+            )
+            if tests and len(tests) + 1 >= min(len(one.tests), len(other.tests)):
+                for kept, lost in (one, other), (other, one):
+                    yield [Rule(r.label, tests) if r is kept else r for r in self._without(lost)]
+
+    def _prune(self) -> None:
+        for rule in self.rules[-2::-1]:
+            self._try([self._without(rule)])
+
+    def _shorten(self, limit: int) -> None:
+        """Drop the rules that are least missed."""
+        while len(self.rules) > limit:
+            self._adopt(min(map(self._without, self.rules[:-1]), key=self._cost))
+
+    def _without(self, rule: Rule) -> Rules:
+        return [other for other in self.rules if other is not rule]
+
+    def _try(self, options: Iterable[Rules]) -> bool:
+        """Adopt the cheapest of `options`, if it is cheaper than the present list."""
+        best = min(options, key=self._cost, default=self.rules)
+        if is_better := self._cost(best) < self._cost(self.rules) - _TINY:
+            self._adopt(best)
+        return is_better
+
+    def _adopt(self, rules: Rules) -> None:
+        self.rules, self._price = rules, self._judge.price(rules)
+
+    def _cost(self, rules: Rules) -> float:
+        return self._judge.errors(rules) + self._price * self._judge.bits(rules)
+
+
+def _foil_gain(share: float, good: Floats, bad: Floats, bits: Floats) -> Floats:
+    """The bits that a test gains on rows of which a `share` were wanted, less its own."""
+    return good * np.log2((good + _TINY) / ((good + bad + _TINY) * share)) - bits
