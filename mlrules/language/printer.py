@@ -160,7 +160,9 @@ def statement_text(statement: Clause | Declaration | Case) -> str:
     elif clause.name or clause.citation:
         citation = clause.citation and quoted(clause.citation, '"')
         label = f"@rule {' '.join(filter(None, (clause.name, citation)))}: "
-    return label + clause_text(clause.head, clause.body)
+    text = clause_text(clause.head, clause.body)
+    is_long = clause.citation and len(label + text.partition("\n")[0]) > WIDTH
+    return f"{label[:-1]}\n{text}" if is_long else label + text
 
 
 def _declared(declaration: Declaration) -> str:
