@@ -161,7 +161,7 @@ def statement_text(statement: Clause | Declaration | Case) -> str:
         citation = clause.citation and quoted(clause.citation, '"')
         label = f"@rule {' '.join(filter(None, (clause.name, citation)))}: "
     text = clause_text(clause.head, clause.body)
-    is_long = clause.citation and len(label + text.partition("\n")[0]) > WIDTH
+    is_long = clause.citation and len(label + text) > WIDTH
     return f"{label[:-1]}\n{text}" if is_long else label + text
 
 
