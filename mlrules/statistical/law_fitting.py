@@ -63,7 +63,7 @@ class Measurements:
             for spread in (typical(errors), errors.std()):
                 width = np.maximum(spread / slope, self.resolution)
                 options.append(0.38 / width / (1 + (errors / slope / width) ** 2 / 5) ** 3)
-        return np.maximum(max(options, key=lambda each: np.log(each).sum()), 1e-300)
+        return np.asarray(np.maximum(max(options, key=lambda each: np.log(each).sum()), 1e-300))
 
     @cached_property
     def clumped_chance(self) -> Floats:
@@ -127,7 +127,7 @@ class Form(NamedTuple):
         return np.flatnonzero(np.all([np.isfinite(data.y), *known, *grouped], axis=0))
 
     def linearized(self, data: Measurements) -> tuple[Floats, Floats]:
-        """The predictions, and their slopes in the parameters. Both are 0 where there is none."""
+        """The predictions, and their slopes in the parameters. A row with none is an outlier."""
         design = np.array([product_of(term, data.numbers, len(data.y)) for term in self.terms])
         if self.group:
             design = design * (data.groups[self.group] == np.arange(len(self.constants))[:, None])
@@ -142,7 +142,8 @@ class Form(NamedTuple):
         power = float(self.power)
         predicted, jacobian = total**power, np.array(slopes) * power * total ** (power - 1)
         is_finite = np.isfinite(predicted) & np.isfinite(jacobian).all(axis=0)
-        return np.where(is_finite, predicted, 0), np.where(is_finite, jacobian, 0).T
+        far = 1e3 * (np.abs(data.y) + data.unit)
+        return np.where(is_finite, predicted, far), np.where(is_finite, jacobian, 0).T
 
 
 def single_term(term: Product, data: Measurements, group: str | None) -> Form:
@@ -190,7 +191,8 @@ def _widths(errors: Floats, predicted: Floats, data: Measurements, constants: in
         clipped = np.minimum(shares, 3 * typical(shares, constants))
         deviation = np.sqrt(np.mean(clipped**2)) + 1e-10 / (1 + absolute)
         options.append(np.maximum(shape * deviation, data.resolution))
-    return min(options, key=lambda w: (np.log(w) + np.minimum((errors / w) ** 2, 16) / 2).sum())
+    lengths = (np.log(options) + np.minimum((errors / options) ** 2, 16) / 2).sum(axis=1)
+    return np.asarray(options[lengths.argmin()])
 
 
 class Verdict(NamedTuple):
@@ -216,7 +218,7 @@ def judge(form: Form, data: Measurements) -> Verdict:
     merit = plain.mean() * min(len(data.y), ENOUGH_ROWS) - _PARSIMONY * length
     evidence = savings[:, :-constants].sum(axis=1).min() - price  # a constant can buy any one row
     is_general = np.mean(np.abs(errors) < 4 * widths) >= 0.75
-    strength = is_general * (1 - np.exp(-2 * plain[count // 10 :].mean()))
+    strength = is_general * (1 - np.exp(-2 * min(plain[count // 10 :].mean(), np.median(plain))))
     return Verdict(float(merit), float(evidence), float(strength), form)
 
 
