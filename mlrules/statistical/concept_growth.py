@@ -38,12 +38,19 @@ def squared_counts(totals: Reals, numeric_columns: int) -> Reals:
     return np.asarray(np.einsum("...i,...i", counts, counts))
 
 
-def worth(totals: Reals, noise: Reals) -> Reals:
-    """`noise` is added to each variance, so that a number counts as one guess at the most."""
+def guesses(totals: Reals, noise: Reals) -> Reals:
+    """Worth by column of numbers, and then by category.
+
+    `noise` is added to each variance, so that a number counts as one guess at the most.
+    """
     counts, _, variances = moments(totals, len(noise))
-    numbers = (counts**2 / np.sqrt(1 + variances / noise)).sum(axis=-1)
-    guesses = squared_counts(totals, len(noise)) + numbers
-    return np.asarray(guesses / np.maximum(totals[..., 0], 1))
+    numbers = counts**2 / np.sqrt(1 + variances / noise)
+    categories = totals[..., first_category(len(noise)) :] ** 2
+    return np.asarray(np.concatenate([numbers, categories], -1) / np.maximum(totals[..., :1], 1))
+
+
+def worth(totals: Reals, noise: Reals) -> Reals:
+    return np.asarray(guesses(totals, noise).sum(axis=-1))
 
 
 @Kernel
@@ -65,10 +72,10 @@ def grow(
     categories = 1 + 3 * len(noise)
 
     def worth_with(concept: int, row: int) -> float:
-        guesses: float = squares[concept]
+        right: float = squares[concept]
         for j in range(slots.shape[1]):
             if slots[row, j] >= 0:
-                guesses += 2 * totals[concept, slots[row, j]] + 1
+                right += 2 * totals[concept, slots[row, j]] + 1
         for j in range(len(noise)):
             count, total = totals[concept, 3 * j + 1], totals[concept, 3 * j + 2]
             square, x = totals[concept, 3 * j + 3], numbers[row, j]
@@ -76,8 +83,8 @@ def grow(
                 count, total, square = count + 1, total + x, square + x * x
             if count:
                 variance = max(square / count - (total / count) ** 2, 0.0)
-                guesses += count * count / np.sqrt(1 + variance / noise[j])
-        return float(guesses / (totals[concept, 0] + 1))
+                right += count * count / np.sqrt(1 + variance / noise[j])
+        return float(right / (totals[concept, 0] + 1))
 
     def add(concept: int, row: int, new_worth: float) -> None:
         worths[concept] = new_worth

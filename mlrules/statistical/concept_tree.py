@@ -14,6 +14,7 @@ from mlrules.statistical.concept_growth import (
     Slots,
     first_category,
     grow,
+    guesses,
     moments,
     squared_counts,
     worth,
@@ -77,11 +78,16 @@ class Hierarchy:
         return round(self._surplus(concept) / max(int(self.widths[concept]) - 1, 1), 6)
 
     def _is_mixture(self, concept: int) -> bool:
-        """Whether a split matters beside the root's, and settles much of what is left to guess."""
-        totals, width = self.totals[concept], len(self.noise)
+        """Whether a split matters beside the root's, and settles much of what is left to guess.
+
+        What it tells of its best column does not count, as even noise can be split on one.
+        """
+        totals, width, parts = self.totals[concept], len(self.noise), self.children(concept)
+        gains = guesses(self.totals[parts], self.noise).sum(axis=0) - guesses(totals, self.noise)
+        alone = max(gains[:width].max(initial=0), np.sort(gains[width:])[-len(parts) :].sum())
         cells = moments(totals, width)[0].sum() + totals[first_category(width) :].sum()
-        matters = self._gain(concept) >= _NOTABLE * self._gain(0)
-        return bool(matters and self._surplus(concept) >= _SETTLED * (cells - self.worths[concept]))
+        is_settled = gains.sum() - alone > _SETTLED * (cells - self.worths[concept])
+        return bool(is_settled and self._gain(concept) >= _NOTABLE * self._gain(0))
 
     def grown(self, rows: Rows, most: int, work: int = 0) -> "Hierarchy":
         """With `rows` added, and at most `most` concepts, in a job of `work` rows in all."""
