@@ -1,20 +1,18 @@
-"""Item sets and rules from the same Python lists, beside mlxtend and pyfim."""
+"""Item sets from the same Python lists, beside mlxtend and pyfim."""
 
 import gzip
-import os
 from functools import partial
-from pathlib import Path
 
 import mlrules as ml
+from benchmarks.classifiers.data import DATA
 from benchmarks.measure import best, faster
 
-DATA = Path(os.environ.get("MLRULES_DATA", "../shared/data")) / "tables" / "fimi"
 SUPPORTS = {"chess": (0.6, 0.75), "retail": (0.005, 0.01)}
 
 
 def run() -> None:
     for name, supports in SUPPORTS.items():
-        with gzip.open(DATA / f"{name}.dat.gz") as file:
+        with gzip.open(DATA / "fimi" / f"{name}.dat.gz") as file:
             baskets = [[*map(int, line.split())] for line in file]
         for support in supports:
             _compare(f"{name} at {support:.1%}", baskets, support)
@@ -34,20 +32,17 @@ def _compare(work: str, baskets: list[list[int]], support: float) -> None:
     faster(f"Item sets, {work}", ours, *_mlxtend(baskets, support), 10)
     faster(f"Item sets, {work}", ours, "pyfim", pyfim(), 1)
     faster(f"Closed sets, {work}", best(partial(fit, closed=True)), "pyfim", pyfim(target="c"), 1)
-    rules = best(lambda: fit(min_confidence=0.8).associations_[0], 3)
-    faster(f"Rules, sorted, {work}", rules, "pyfim, unsorted", pyfim(target="r", conf=80), 1)
 
 
 def _mlxtend(baskets: list[list[int]], support: float) -> tuple[str, float]:
-    """Its faster algorithm, not counting the making of its one-hot frame."""
+    """Its faster algorithm, given a ready one-hot frame of only the frequent items."""
     import pandas
     from mlxtend.frequent_patterns import apriori, fpgrowth
     from mlxtend.preprocessing import TransactionEncoder
 
     cells = TransactionEncoder().fit_transform(baskets, sparse=True)
-    frame = pandas.DataFrame.sparse.from_spmatrix(cells.astype("int8")).astype("Sparse[bool]")
-    if cells.shape[1] < 1000:
-        frame = pandas.DataFrame(cells.toarray())
+    frequent = support * len(baskets) <= cells.sum(axis=0).A1
+    frame = pandas.DataFrame(cells[:, frequent].toarray())
     miners = {"apriori": partial(apriori, low_memory=True), "fpgrowth": fpgrowth}
     times = {f"mlxtend {name}": best(partial(m, frame, support), 1) for name, m in miners.items()}
     return min(times.items(), key=lambda pair: pair[1])

@@ -94,11 +94,11 @@ def test_spreadsheet_layouts(tmp_path, lines):
 
 
 def test_a_doubtful_file_names_the_setting(tmp_path):
-    (tmp_path / "even.csv").write_text("a,b\nb,c\na,b\n")
+    (tmp_path / "even.csv").write_text("a,b\nb,c\nb,a\n")
     with pytest.raises(ml.InputError, match="set layout"):
         found(tmp_path / "even.csv")
     assert found(tmp_path / "even.csv", layout="baskets")[frozenset("ab")] == 2
-    assert found(tmp_path / "even.csv", layout="table")[frozenset(["a = a"])] == 1
+    assert found(tmp_path / "even.csv", layout="table")[frozenset(["a = b"])] == 2
 
 
 def test_one_hot_and_long_frames():

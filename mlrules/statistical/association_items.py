@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from math import inf
 from os import PathLike
 from pathlib import Path
@@ -77,7 +78,7 @@ class Layout(NamedTuple):
             columns = [found[name] for name in chosen]
         rows = np.flatnonzero(~columns[0].is_empty & ~columns[1].is_empty)
         (keys, baskets), (items, codes) = (_distinct(column.take(rows)) for column in columns)
-        return Baskets.of_pairs(items, len(keys), baskets, codes)
+        return Baskets.of_pairs(items, len(keys), baskets, codes).tidied()
 
     def _long_columns(self, names: Sequence[str], table: str) -> tuple[str, str]:
         key = self.transaction or next(filter(_TRANSACTION.fullmatch, names), None)
@@ -102,8 +103,7 @@ def _distinct(column: Column) -> tuple[list[Any], Any]:
     """The values, and each cell's place among them."""
     cells = column.codes if column.kind == "text" else column.numbers
     _, firsts, places = np.unique(cells, return_index=True, return_inverse=True)
-    values = map(column.cell, firsts)
-    return [str(value) if column.kind == "date" else value for value in values], places
+    return [*map(column.cell, firsts)], places
 
 
 def items_of(sample: Sample, layout: str, headers: Iterable[Any] = ()) -> dict[Any, Condition]:
@@ -153,7 +153,7 @@ def _intervals(name: str, column: Column) -> dict[str, Condition]:
         cuts = np.unique(roundest(lows, highs, is_whole))
         cuts = cuts[cuts < values[-1]] if cuts[0] < values[-1] else values[-2:-1]
     ends = [-inf, *cuts.tolist(), inf]
-    tests = [Condition(name, column.kind, *pair) for pair in zip(ends, ends[1:], strict=False)]
+    tests = [Condition(name, column.kind, *pair) for pair in pairwise(ends)]
     if len(values) > _FEW_VALUES:
         return {str(test): test for test in tests}
     return {f"{name} = {v}": test for v, test in zip(_distinct(filled)[0], tests, strict=False)}

@@ -171,7 +171,7 @@ class Associations(Listing[Association]):
         return index
 
     def recommend(self, basket: set[Any]) -> list[Association]:
-        """For each item that `basket` lacks and a rule gives, the surest such rule, surest first."""
+        """The surest rule for each item that `basket` lacks, surest first."""
         near = (ranked for item in basket for ranked in self._by_rarest.get(item, ()))
         surest: dict[Any, Association] = {}
         for _, rule in sorted(ranked for ranked in near if ranked[1].antecedent <= basket):

@@ -27,6 +27,7 @@ from mlrules.tables.baskets import Baskets
 from mlrules.tables.names import predicate_name
 
 _SETS, _SETS_FOR_CLASSES, _CANDIDATES = 20_000, 200_000, 3000
+_TOO_COMMON = 0.9
 _BASKET = Var("Basket")
 _SHARE = Allowed("from 0 to 1", lambda value: NOT_NEGATIVE.holds(value) and value <= 1)
 _SUPPORT = Allowed("a share above 0 and at most 1", lambda value: _SHARE.holds(value) and value > 0)
@@ -87,18 +88,26 @@ class AssociationRules(RuleClassifier):
                 items = items_of(sample, self.layout, headers)
                 self.conditions_, self.columns_ = tuple(items.values()), sample.names
                 self.left_out_, baskets = sample.left_out, baskets_of(sample, items)
-        return self._mine(baskets, _SETS)
+        return self._mine(baskets, _SETS, _TOO_COMMON)
 
-    def _mine(self, baskets: Baskets, most: int, first_head: int = 0) -> None:
+    def _mine(self, baskets: Baskets, most: int, ceiling: float, first_head: int = 0) -> None:
         if not len(baskets.codes):
             raise InputError("there are no items to learn from", "give some baskets, or a table")
         if self.min_support is None:
-            least = min(max(2, len(baskets) // 20), 5, len(baskets)) / len(baskets)
-            sets = Itemsets(baskets, least, self.max_length or SHORT, self.closed).limited_to(most)
+            sets = self._modest(baskets, most, ceiling)
         else:
             sets = Itemsets(baskets, float(str(self.min_support)), self.max_length, self.closed)
         len(sets)  # search now, so that it is `fit` that meets the limit
         self.associations_ = Associations(sets, self.min_confidence, self.min_lift, first_head)
+
+    def _modest(self, baskets: Baskets, most: int, ceiling: float) -> Itemsets:
+        """At `most` so many short sets, and shorter if their support would be over `ceiling`."""
+        least = min(max(2, len(baskets) // 20), 5, len(baskets)) / len(baskets)
+        for length in [self.max_length] if self.max_length else range(SHORT, 1, -1):
+            sets = Itemsets(baskets, least, length, self.closed).limited_to(most)
+            if sets.min_support <= max(least, ceiling):
+                break
+        return sets
 
     def _learn(self, sample: Sample, labels: NDArray[np.intp], weights: Floats) -> list[TableRule]:
         items, target = items_of(sample, self.layout), sample.target
@@ -107,7 +116,9 @@ class AssociationRules(RuleClassifier):
         columns = sample.columns | {
             target: Column("text", codes=labels.astype(np.int32), values=names)
         }
-        self._mine(baskets_of(Sample(columns, sample.size), items), _SETS_FOR_CLASSES, first)
+        typical = np.quantile(np.bincount(labels), 0.5, method="lower") / sample.size
+        baskets = baskets_of(Sample(columns, sample.size), items)
+        self._mine(baskets, _SETS_FOR_CLASSES, typical / 2, first)
         self.conditions_ = tests = tuple(items.values())
         short = self.associations_.short
         rules = short.informative.take(slice(_CANDIDATES))

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from mlrules.language.errors import InputError
 from mlrules.tables import grids
 from mlrules.tables.delimited import _declared_separator, _Dialect
+from mlrules.tables.keywords import unifier
 from mlrules.tables.raw import SAMPLE_ROWS
 from mlrules.tables.sources import TABLE_SUFFIXES, suffix_of
 from mlrules.tables.text import lines, plain_text
@@ -73,6 +74,14 @@ class Baskets:
             return Baskets(items, self.starts, self.codes)
         codes = np.array(new, np.int32)[self.codes]
         return Baskets(items, np.append(0, np.cumsum(codes >= 0))[self.starts], codes[codes >= 0])
+
+    def tidied(self) -> "Baskets":
+        """With text trimmed and in its commonest spelling, or as numbers if it all is whole."""
+        trimmed = self.renamed(lambda item: str(item).strip() or None)
+        if all(map(_WHOLE.fullmatch, trimmed.items)):
+            return trimmed.renamed(int)
+        order = np.argsort(-np.bincount(trimmed.codes), kind="stable")
+        return trimmed.renamed(unifier([trimmed.items[code] for code in order]))
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -132,9 +141,7 @@ def _read(path: Path, name: str, is_certain: bool) -> Baskets | None:
         return None
     elif top and _has_lead(sample[top - 1], sample[top:]):
         below = (row[1:] for row in below)
-    baskets = Baskets.of(below)
-    baskets = baskets.renamed(lambda item: item.strip() or None)
-    return baskets.renamed(int) if all(map(_WHOLE.fullmatch, baskets.items)) else baskets
+    return Baskets.of(below).tidied()
 
 
 def _separator(start: list[str]) -> str:
@@ -195,21 +202,21 @@ def _holds_baskets(sample: Rows, top: int, name: str) -> bool:
         is_wide = sum(bool(_ITEM_HEADER.fullmatch(cell)) for cell in header) > 1
         return (is_wide and _moves(body)) or any(len(row) > len(header) for row in body)
     width = grids.commonest(map(len, sample))
-    first = next(index for index, row in enumerate(sample) if len(row) == width)
-    header, body = sample[first], sample[first + 1 :]
-    is_even = sum(len(row) == width for row in sample[first:]) > 0.9 * (len(sample) - first)
-    below = {cell for row in body if row != header for cell in row}
-    names = [*grids.filled(header)]
+    first = next((i for i, row in enumerate(sample[:5]) if len(row) >= width), 0)
+    header, rows = sample[first], sample[first:]
+    below = {cell for row in rows if row != header for cell in row}
+    names, extents = [*grids.filled(header)], [*map(grids.extent, rows)]
     recurs = 2 * sum(cell in below for cell in names) >= len(names)
-    is_packed = all(all(row[: grids.extent(row)]) for row in sample)
-    if not is_even:
-        return is_packed and (recurs or _moves(sample))
-    is_named = not recurs and any(not _WHOLE.fullmatch(cell) for cell in names)
-    if not is_packed or (is_named and grids.extent(header) == max(map(grids.extent, sample))):
+    is_named = not recurs and not all(map(_WHOLE.fullmatch, names))
+    fitting = sum(len(row) == len(header) for row in rows) / len(rows)
+    has_gaps = not all(all(row[:extent]) for row, extent in zip(rows, extents, strict=True))
+    could_be_table = is_named and (extents[0] == max(extents) or fitting > 0.9)
+    if fitting > 0.5 and (could_be_table or has_gaps):
         return False
-    if len({grids.extent(row) for row in sample}) > 1 and _moves(sample):
+    is_ragged = first > 0 or (len({*extents}) > 1 and (fitting < 0.9 or _moves(rows)))
+    if not could_be_table and (is_ragged or any(len(row) > width for row in sample)):
         return True
-    message = f"{name} may be baskets of equal size, or a table whose first row names its columns"
+    message = f"{name} may have a basket on each line, or be a table whose first row has names"
     raise InputError(message, "set layout to baskets or to table")
 
 
