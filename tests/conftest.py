@@ -1,14 +1,18 @@
+import gc
+import io
 import json
 import os
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, chdir
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 import mlrules as ml
+from mlrules.cli import main
 
 settings.register_profile(
     "seeded",
@@ -18,6 +22,11 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+gc.set_threshold(100_000)  # as the command line does
+
+
+def pytest_collection_finish():
+    gc.freeze()  # what has been imported stays, and is too much to look through at each collection
 
 
 @pytest.fixture(scope="session")
@@ -77,6 +86,31 @@ def run(tmp_path):
 @pytest.fixture
 def python(run):
     return lambda *args, **env: run(sys.executable, *args, **env)
+
+
+@pytest.fixture
+def mlrules(tmp_path):
+    """What `python("-m", "mlrules", *args)` gives, without the time that a process takes to start.
+
+    Each command also has a test in a real process, where nothing has been imported for it.
+    """
+
+    def command(*args, input=""):
+        argv, status = ["mlrules", *map(str, args)], 0
+        stdin, stdout, stderr = (
+            io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", write_through=True)
+            for text in (input, "", "")
+        )
+        streams = {"stdin": stdin, "stdout": stdout, "stderr": stderr}
+        with chdir(tmp_path), patch.multiple(sys, argv=argv, **streams):
+            try:
+                main()
+            except SystemExit as ending:
+                status = ending.code
+        texts = (stream.buffer.getvalue().decode() for stream in (stdout, stderr))
+        return subprocess.CompletedProcess(argv, status, *texts)
+
+    return command
 
 
 _ORACLE = r"""

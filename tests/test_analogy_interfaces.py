@@ -1,8 +1,6 @@
 """`mlrules analogy`, `analogy/2` in the REPL, and the picture."""
 
 import json
-import subprocess
-import sys
 from xml.etree import ElementTree
 
 import pytest
@@ -11,8 +9,8 @@ import mlrules as ml
 
 
 @pytest.fixture
-def command(run):
-    return lambda *args: run(sys.executable, "-m", "mlrules", "analogy", *args)
+def command(mlrules):
+    return lambda *args: mlrules("analogy", *args)
 
 
 @pytest.fixture
@@ -20,8 +18,9 @@ def flow(root):
     return root / "examples/water_and_heat.rules"
 
 
-def test_water_and_heat(command, flow):
-    best, other = json.loads(command(f"{flow}:water", f"{flow}:heat", "--json").stdout)
+def test_water_and_heat(python, flow):
+    done = python("-m", "mlrules", "analogy", f"{flow}:water", f"{flow}:heat", "--json")
+    best, other = json.loads(done.stdout)
     entities = {"beaker": "coffee", "vial": "ice_cube", "water": "heat", "pipe": "bar"}
     assert (best["score"], best["entities"]) == (0.0926, entities)
     assert best["inferences"][0].startswith("cause(greater(temperature(coffee), temperature(ice")
@@ -60,9 +59,8 @@ def test_solar_system_and_atom(root):
     assert "shines(nucleus)" not in map(str, best.inferences)
 
 
-def test_the_repl(flow):
-    words = [sys.executable, "-m", "mlrules", "repl", flow]
-    done = subprocess.run(words, input="analogy(water, heat).\n", capture_output=True, text=True)
+def test_the_repl(mlrules, flow):
+    done = mlrules("repl", flow, input="analogy(water, heat).\n")
     assert "  vial -> ice_cube\n" in done.stdout
 
 

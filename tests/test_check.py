@@ -151,10 +151,10 @@ def test_rules_that_block_or_are_counted_are_used():
     assert (found.findings, [rule.source.line for rule in found.unused]) == ([], [3])
 
 
-def test_exit_status_and_streams(python, tmp_path):
+def test_exit_status_and_streams(mlrules, tmp_path):
     def run(text):
         (tmp_path / "t.rules").write_text(text)
-        return python("-m", "mlrules", "check", "t.rules")
+        return mlrules("check", "t.rules")
 
     clean = run("q(a). @positive q(a).\np(X) if q(X).")
     assert (clean.returncode, clean.stdout) == (0, "")

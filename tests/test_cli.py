@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -13,11 +14,14 @@ spin if repeat, fail.
 """
 
 
-@pytest.fixture
-def cli(python, tmp_path):
+@pytest.fixture(autouse=True)
+def theories(tmp_path):
     (tmp_path / "t.rules").write_text(THEORY, encoding="utf-8")
     (tmp_path / "bad.rules").write_text("a.\np(.")
 
+
+@pytest.fixture
+def cli(python):
     def command(*args, **env):
         done = python("-m", "mlrules", *args, **env)
         assert "Traceback" not in done.stderr
@@ -33,8 +37,8 @@ def test_learn_prints_only_the_rules(cli, root):
     assert all(word in done.stderr for word in ("ebg", "Proof", "Generalized"))
 
 
-def test_learn_writes_the_full_theory(cli, tmp_path):
-    done = cli("learn", "t.rules", "--example", "cup(b)", "--full", "-o", "out.rules")
+def test_learn_writes_the_full_theory(mlrules, tmp_path):
+    done = mlrules("learn", "t.rules", "--example", "cup(b)", "--full", "-o", "out.rules")
     assert (done.returncode, done.stdout) == (0, "")
     assert ml.load(tmp_path / "out.rules") == ml.EBG(ml.parse(THEORY)).fit(["cup(b)"]).theory_
 
@@ -87,10 +91,27 @@ def test_export(cli):
         ("lern", "No such command"),
     ],
 )
-def test_errors_are_status_2(cli, line, words):
-    done = cli(*line.split())
+def test_errors_are_status_2(mlrules, line, words):
+    done = mlrules(*line.split())
     assert (done.returncode, done.stdout) == (2, "")
-    assert words in done.stderr
+    assert words in done.stderr and "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "status"),
+    [
+        ("why t.rules cup(b)", 0),
+        ("graph t.rules", 0),
+        ("kb init base t.rules", 0),
+        ("ask absent p", 2),
+    ],
+)
+def test_a_fresh_process_does_as_this_one(cli, mlrules, tmp_path, line, status):
+    fresh = cli(*line.split())
+    shutil.rmtree(tmp_path / "base", ignore_errors=True)
+    here = mlrules(*line.split())
+    assert fresh.returncode == here.returncode == status
+    assert (fresh.stdout, fresh.stderr) == (here.stdout, here.stderr)
 
 
 def test_doctor(cli, run):

@@ -213,15 +213,15 @@ def test_the_command_writes_csv_and_remarks_apart(command, applicants):
     assert "error: people.csv, row 8: Credit Score must be a number" in done.stderr
 
 
-def test_a_sheet_has_numbers_beside_words_and_no_formula(command, applicants, tmp_path):
-    command("loan.rules", "people.csv", "--keep", "name", "--why", "-o", "out.xlsx")
+def test_a_sheet_has_numbers_beside_words_and_no_formula(mlrules, applicants, tmp_path):
+    mlrules("decide", "loan.rules", "people.csv", "--keep", "name", "--why", "-o", "out.xlsx")
     _, first, *_, last = openpyxl.load_workbook(tmp_path / "out.xlsx").active.rows
     assert [cell.value for cell in first[:4]] == ["007", "=Ann", "true", 0.03]
     assert (first[1].data_type, last[3].value) == ("s", "error")
 
 
-def test_the_command_will_not_overwrite_its_table(command, applicants):
-    done = command("loan.rules", "people.csv", "-o", "people.csv")
+def test_the_command_will_not_overwrite_its_table(mlrules, applicants):
+    done = mlrules("decide", "loan.rules", "people.csv", "-o", "people.csv")
     assert (done.returncode, applicants.read_text()) == (2, APPLICANTS)
 
 

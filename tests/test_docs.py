@@ -3,8 +3,6 @@
 import doctest
 import re
 import shlex
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -20,7 +18,7 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_page(page, tmp_path, monkeypatch):
+def test_page(page, tmp_path, monkeypatch, mlrules):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     for name, table in re.findall(r"`(\S+)`:\n\n```csv\n(.*?)```", page.read_text(), re.DOTALL):
@@ -38,8 +36,7 @@ def test_page(page, tmp_path, monkeypatch):
         for command, output in re.findall(
             r"^\$ mlrules (.*)\n((?:(?!\$ ).*\n)*)", transcript, re.M
         ):
-            words = [sys.executable, "-m", "mlrules", *shlex.split(command)]
-            assert subprocess.run(words, capture_output=True, text=True).stdout == output
+            assert mlrules(*shlex.split(command)).stdout == output
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.rules")), ids=lambda path: path.name)

@@ -6,6 +6,7 @@ For a longer run, set the range of seeds: `EBG_SEEDS=0:2000 pytest tests/test_eb
 import os
 import random
 import subprocess
+from functools import cache
 from itertools import product
 from typing import NamedTuple
 
@@ -163,14 +164,25 @@ class Problem(NamedTuple):
             {PLAIN_PATH}{self.clauses}
             world(Facts) :-
                 snapshot((maplist(assertz, Facts), {ALL_ANSWERS})),
-                abolish_all_tables, print(Answers), nl.
+                abolish_all_tables, maplist(line, Answers), nl.
+            line(error) :- write('error;').
+            line([]) :- write(;).
+            line([Answer|More]) :-
+                numbervars(Answer, 0, _), print(Answer), write('\\t'), line(More).
         """)
         goal = ", ".join(f"world([{','.join(world)}])" for world in self.worlds)
         command = ["swipl", "-q", "-g", goal, "-t", "halt", program]
         run = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=20)
         lines = run.stdout.decode().splitlines()
         assert len(lines) == len(self.worlds), run.stderr
-        return [by_goal(parse_goal(f"all({line})").args[0]) for line in lines]
+        return [by_goal(map(read_answers, line.split(";")[:-1])) for line in lines]
+
+
+read_answer = cache(parse_goal)  # the same few come up again and again
+
+
+def read_answers(text):
+    return text if text == "error" else [*map(read_answer, text.split("\t")[:-1])]
 
 
 def by_goal(answers):

@@ -1,7 +1,5 @@
 """The knowledge base where learning, advice and people's own text meet."""
 
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -165,11 +163,10 @@ def test_a_learner_without_rules_is_refused_at_once(tmp_path):
         ml.KnowledgeBase(tmp_path, ml.Rote)
 
 
-def test_the_repl_takes_a_rule_with_commas(kb):
+def test_the_repl_takes_a_rule_with_commas(mlrules, kb):
     kb.tell(POOR)
     typed = "advise(poor(X) if income(X, I), I > 900). advise(p if a, b or c). edit(a)."
-    words = [sys.executable, "-m", "mlrules", "repl", kb.path]
-    run = subprocess.run(words, input=typed, capture_output=True, text=True)
+    run = mlrules("repl", kb.path, input=typed)
     assert run.stdout.startswith("Accepted: poor(X) if income(X, I), I > 900."), run
     assert "put it in quotes" in run.stderr and 'edit("old", "new")' in run.stderr
 

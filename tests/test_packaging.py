@@ -2,6 +2,7 @@ import shutil
 import sys
 import venv
 import zipfile
+from importlib.util import find_spec
 
 import pytest
 
@@ -34,7 +35,11 @@ def test_wheel_runs_outside_the_checkout(root, tmp_path, run):
     venv.create(tmp_path / "env", symlinks=True)
     scripts = tmp_path / "env" / "bin"
     pins = root / "constraints.txt"
-    output(*pip, "--python", scripts / "python", "install", "--no-compile", "-c", pins, wheel)
+    if find_spec("uv"):  # where ./run has used it, its cache holds every dependency
+        install = [sys.executable, "-m", "uv", "pip", "install", "--python", scripts / "python"]
+    else:
+        install = [*pip, "--python", scripts / "python", "install", "--no-compile"]
+    output(*install, "-c", pins, wheel)
     example = shutil.copy(root / "examples" / "safe_to_stack.rules", tmp_path)
     learned = ml.parse(output(scripts / "mlrules", "learn", example))
     assert [clause.head.name for clause in learned.clauses] == ["safe_to_stack"]

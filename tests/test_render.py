@@ -26,9 +26,9 @@ MARKUP = '<img src=x onerror="alert(1)"></pre>&amp; \\N `*a*` $$x$$ {0} %% #35; 
 
 
 @pytest.fixture
-def cli(python, tmp_path):
+def cli(mlrules, tmp_path):
     (tmp_path / "t.rules").write_text(LOAN, encoding="utf-8")
-    return lambda *args: python("-m", "mlrules", *args)
+    return mlrules
 
 
 @pytest.fixture

@@ -185,9 +185,9 @@ def test_a_folder_without_a_task(tmp_path):
 
 
 @pytest.fixture
-def learn(python, tmp_path):
+def learn(mlrules, tmp_path):
     write(tmp_path, {"test.pl": TESTS})
-    return lambda *args: python("-m", "mlrules", "learn", *args)
+    return lambda *args: mlrules("learn", *args)
 
 
 def is_the_rule(text):
