@@ -100,7 +100,7 @@ class ConceptClustering(Estimator):
             return self.fit(X, y)
         self._check_settings()
         waiting = {name: Need() for name in self.columns_ if name not in self.left_out_}
-        earlier, needs = self._results(), waiting | self._coding.needs()
+        earlier, needs = self._results(), waiting | self._coding().needs()
         try:
             self._learn(read_partial(X, needs, self.columns_, y, self.classes_))
         except BaseException:
@@ -115,7 +115,7 @@ class ConceptClustering(Estimator):
         generator = np.random.default_rng(seed)
         labels = self._labels_with(batch.y, seen)
         self._grow(batch, generator)
-        tree, coding = self._tree, self._coding
+        tree, coding = self._tree(), self._coding()
         columns = stacked(self.kept_, kept, {name: batch.columns[name] for name in coding.names})
         rows = coding.rows(columns, kept + batch.size)
         self.level_ = tree.cut(self.clusters)
@@ -127,7 +127,7 @@ class ConceptClustering(Estimator):
         self.kept_labels_ = None if labels is None else labels[chosen]
 
     def _grow(self, batch: Sample, generator: np.random.Generator) -> None:
-        coding, most = self._coding.extended(batch.columns), self.max_concepts
+        coding, most = self._coding().extended(batch.columns), self.max_concepts
         if not coding.names:
             raise InputError("X has only empty cells")
         if (
@@ -136,7 +136,7 @@ class ConceptClustering(Estimator):
             message = f"{size:,} concepts of {coding.width:,} counts each are over {MAX_TOTALS:,}"
             raise LimitError(message, "lower max_concepts, or leave out some columns")
         rows, totals = coding.rows(batch.columns, batch.size), self.totals_
-        totals = coding.widened(totals, self._coding)
+        totals = coding.widened(totals, self._coding())
         tree = Hierarchy(self.parents_, totals, noise_of(totals[0], rows, self.acuity))
         tree = tree.shuffled_in(rows, most, generator) if self.shuffle else tree.grown(rows, most)
         self.parents_, self.totals_, self.noise_ = tree.parents, tree.totals, tree.noise
@@ -163,25 +163,23 @@ class ConceptClustering(Estimator):
         if (count := len(self.classes_)) > MAX_CLASSES:
             raise LimitError(f"y has {count:,} classes, over {MAX_CLASSES}", "clusters need no y")
         self.votes_ = np.zeros((len(self.parents_), count))
-        for concept, members in self._tree.paths(rows):
+        for concept, members in self._tree().paths(rows):
             self.votes_[concept] = np.bincount(indices[members], minlength=count)
 
-    @property
     def _tree(self) -> Hierarchy:
         return Hierarchy(self.parents_, self.totals_, self.noise_)
 
-    @property
     def _coding(self) -> Coding:
         return Coding(*self.coding_)
 
     def _read(self, X: Any, y: Any = None, without: str = "") -> tuple[Sample, Rows]:
-        coding = self._coding
+        coding = self._coding()
         needs = {name: need for name, need in coding.needs().items() if name != without}
         sample = read_partial(X, needs, self.columns_, y, self.classes_)
         return sample, coding.rows({name: sample.columns[name] for name in needs}, sample.size)
 
     def _predictions(self, rows: Rows) -> NDArray[Any]:
-        tree, votes = self._tree, self.votes_
+        tree, votes = self._tree(), self.votes_
         if self.classes_ is None or votes is None:
             return self.level_[tree.sort(rows, self.level_)]
         shares = tree.expected(votes, votes.sum(axis=1))
@@ -193,7 +191,7 @@ class ConceptClustering(Estimator):
 
     def predict_cluster(self, X: Any) -> Indices:
         """Each row's cluster, whether or not `fit` had labels."""
-        return self.level_[self._tree.sort(self._read(X)[1], self.level_)]
+        return self.level_[self._tree().sort(self._read(X)[1], self.level_)]
 
     def fit_predict(self, X: Any, y: Any = None) -> Indices:
         return self.fit(X, y).labels_
@@ -204,12 +202,12 @@ class ConceptClustering(Estimator):
         """
         sample, rows = self._read(X, None if self.classes_ is None else y)
         if sample.y is None or self.classes_ is None:
-            return self._tree.lift(rows, self.level_)
+            return self._tree().lift(rows, self.level_)
         return float(np.mean(self._predictions(rows) == as_labels(sample.y)))
 
     def predict_column(self, X: Any, column: str) -> NDArray[Any]:
         """The likeliest cells of one column, from the others. `X` need not have it."""
-        tree, coding = self._tree, self._coding
+        tree, coding = self._tree(), self._coding()
         name = coding.names[require_column(str(column), coding.names, "what was learned")]
         return np.asarray(coding.guesses(tree, name)[tree.sort(self._read(X, without=name)[1])])
 
@@ -217,7 +215,7 @@ class ConceptClustering(Estimator):
         """A copy of `X` with its empty cells predicted: a pandas frame or an array as its like,
         and any other table as a dict of columns.
         """
-        tree, coding, (sample, rows) = self._tree, self._coding, self._read(X)
+        tree, coding, (sample, rows) = self._tree(), self._coding(), self._read(X)
         reached = tree.sort(rows)
         lacking = (name for name in coding.names if sample.columns[name].is_empty.any())
         guesses = {name: coding.guesses(tree, name)[reached] for name in lacking}
@@ -231,7 +229,9 @@ class ConceptClustering(Estimator):
         if rows.size != 1:
             raise InputError(f"explain takes one row, not {rows.size:,}")
         label = None if self.classes_ is None else self._predictions(rows).item()
-        return membership(self._tree, self._coding, self.level_, self.decision_list_, sample, label)
+        return membership(
+            self._tree(), self._coding(), self.level_, self.decision_list_, sample, label
+        )
 
     def to_text(self, max_depth: int | None = None) -> str:
         """The hierarchy down to the clusters, or to `max_depth`, with what marks each concept."""
@@ -240,7 +240,7 @@ class ConceptClustering(Estimator):
         if not (max_depth is None or COUNT.holds(max_depth)):
             raise InputError(f"max_depth must be {COUNT.words}, not {max_depth!r:.80}")
         named = None if self.votes_ is None else (self.classes_, self.votes_)
-        return outline(self._tree, self._coding, self.level_, named, max_depth)
+        return outline(self._tree(), self._coding(), self.level_, named, max_depth)
 
     @property
     def rules_(self) -> Theory:
@@ -250,13 +250,13 @@ class ConceptClustering(Estimator):
     @property
     def category_utility_(self) -> float:
         """Of the root's children."""
-        return self._tree.utility()
+        return self._tree().utility()
 
     @property
     def report_(self) -> str:
         from mlrules.render.concepts import report
 
-        return report(self._tree, self.level_, self.decision_list_, self.to_text())
+        return report(self._tree(), self.level_, self.decision_list_, self.to_text())
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
