@@ -151,6 +151,14 @@ def test_parity_is_learned_and_noise_is_not():
     assert DecisionTree().fit(random.integers(20, size=(400, 3)), np.arange(400) % 2).n_leaves_ < 5
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_tests_that_only_happened_to_come_first_are_pruned_away(seed):
+    X = np.random.default_rng(seed).integers(2, size=(200, 6))
+    tree = DecisionTree().fit(X, X[:, 4] ^ X[:, 5])
+    assert tree.n_leaves_ == 4
+    assert tree.tree_.counts[tree.tree_.leaves()].sum() == 200
+
+
 def test_class_weight_moves_the_verdict():
     X, y = {"sign": ["on"] * 40 + ["off"] * 60}, [1] * 10 + [0] * 90
     assert DecisionTree().fit(X, y).n_leaves_ == 1

@@ -14,8 +14,9 @@ from mlrules.statistical.conditions import TableRule
 from mlrules.statistical.rule_text import needs_of
 from mlrules.statistical.sample import Sample, read_rows
 from mlrules.statistical.tree_branches import tree_of
-from mlrules.statistical.tree_growth import Grower, Shoot
+from mlrules.statistical.tree_growth import Grower
 from mlrules.statistical.tree_nodes import Tree
+from mlrules.statistical.tree_pruning import Shoot
 from mlrules.statistical.tree_rules import rules_of
 from mlrules.statistical.tree_splits import Splitter
 
@@ -57,9 +58,8 @@ class TreeClassifier(RuleClassifier):
     def feature_importances_(self) -> Floats:
         """For each of `columns_`, its share of the information that the tests gain."""
         gains = self.tree_.gains()
-        return np.array([gains.get(name, 0.0) for name in self.columns_]) / (
-            sum(gains.values()) or 1
-        )
+        total = sum(gains.values()) or 1
+        return np.array([gains.get(name, 0.0) / total for name in self.columns_])
 
     @property
     def report_(self) -> str:
@@ -153,7 +153,7 @@ class DecisionTree(TreeClassifier):
         by_ratio = self.criterion == "gain_ratio"
         splitter = Splitter(bins, labels, by_class, by_ratio=by_ratio, least=least)
         roots = [self._grow(splitter, is_multiway) for is_multiway in self._shapes(bins)]
-        best = min(roots, key=lambda root: (root.cost, root.leaves))
+        best = min(roots, key=lambda root: (root.cost, sum(not s.children for s in root.family())))
         return self._plant(tree_of(best, bins, by_class, self.group_values))
 
     def _shapes(self, bins: Bins) -> list[bool]:

@@ -6,9 +6,9 @@ import numpy as np
 
 from mlrules.statistical.bins import Bins
 from mlrules.statistical.conditions import Condition
-from mlrules.statistical.tree_growth import Shoot
 from mlrules.statistical.tree_kernels import Array
 from mlrules.statistical.tree_nodes import Branch, Tree
+from mlrules.statistical.tree_pruning import Shoot
 
 _Way = tuple[list[int], Shoot]  # The codes that lead to a node
 
@@ -57,7 +57,10 @@ def _joined(ways: list[_Way], weights: Array) -> list[_Way]:
     for codes, shoot in ways:
         key = shoot if shoot.split else int((shoot.totals * weights).argmax())
         if other := joined.get(key):
-            joined[key] = sorted(codes + other[0]), Shoot(shoot.totals + other[1].totals)
+            joined[key] = (
+                sorted(codes + other[0]),
+                replace(shoot, totals=shoot.totals + other[1].totals),
+            )
         else:
             joined[key] = codes, shoot
     return [*joined.values()] if len(joined) > 1 else ways

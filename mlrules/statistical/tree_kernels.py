@@ -135,7 +135,7 @@ def rate_cuts(
 def choose_line(
     lines: Array, ratings: Array, is_ordered: Array, entropy: float, by_ratio: bool, toll: float
 ) -> tuple[int, float]:
-    """The line to split, or -1, and its gain less the cost of saying where it is cut.
+    """The line to split, or -1, and the cost in nats of saying where it is cut.
 
     As in C4.5, the best gain ratio is sought only among gains that are at least the average.
     """
@@ -156,4 +156,4 @@ def choose_line(
         is_better = gains[number] * ratings[best, 1] > gains[best] * ratings[number, 1] + 1e-9
         if is_better and gains[number] >= total / useful - 1e-9:
             best = number
-    return best, gains[best]
+    return best, entropy - ratings[best, 0] - gains[best]

@@ -15,7 +15,7 @@ from mlrules.statistical.tree_nodes import entropy
 _MAX_COUNTS = 10_000_000
 _LEADERS = 3  # Categories are lined up by their share of each of so many commonest classes.
 _TOLL = log(2)  # Each further category doubles the ways to group them.
-_PASSES = 12  # About how many steps growing takes for each cell of a small table.
+_PASSES = 8  # About how many steps growing takes for each cell of a small table.
 
 
 class Split(NamedTuple):
@@ -28,6 +28,10 @@ class Split(NamedTuple):
     groups: list[Array]
     gain: float
     chance_gain: float
+
+    @property
+    def surplus(self) -> float:
+        return self.gain - self.chance_gain
 
 
 class Splitter:
@@ -73,20 +77,55 @@ class Splitter:
         lines, ratings = self._lines[:written], self._ratings[:written]
         self._rate_cuts(counts, sizes, lines, totals, self.weights, self.least, ratings)
         fans = self._rate_fans(counts, lines, ratings) if is_multiway else {}
-        before, toll = entropy(masses.tolist()), 0.0 if is_multiway else _TOLL
-        number, gain = self._choose_line(lines, ratings, is_ordered, before, self._by_ratio, toll)
+        before, each = entropy(masses.tolist()), 0.0 if is_multiway else _TOLL
+        number, toll = self._choose_line(lines, ratings, is_ordered, before, self._by_ratio, each)
         if number < 0:
             return None
         column, length = lines[number, :2].tolist()
         start, cut = self._starts[column], int(ratings[number, 2])
         codes = lines[number, 2 : 2 + length] - start
         groups = [fan - start for fan in fans.get(number, ())] or [codes[:cut], codes[cut:]]
-        chance_gain = log(len(is_ordered)) + (len(groups) - 1) * (present - 1) / 2
-        return Split(column, groups, gain, chance_gain)
+        chance_gain = toll + log(len(is_ordered)) + (len(groups) - 1) * (present - 1) / 2
+        return Split(column, groups, before - float(ratings[number, 0]), chance_gain)
 
     def part(self, rows: Array, counts: Array, split: Split) -> tuple[Array, list[Array]]:
         """Each branch's rows by class, and the rows, as slices of `rows`, which is reordered."""
-        counts = counts[self._starts[split.column] : self._starts[split.column + 1]]
+        start, end = self._starts[split.column : split.column + 2]
+        return self._part(rows, counts[start:end], split)
+
+    def repeat(self, split: Split, rows: Array) -> tuple[Split, Array, list[Array]]:
+        """The same test on more rows, and how it parts them."""
+        start, end = self._starts[split.column : split.column + 2]
+        counts = np.zeros((end - start, len(self.weights)), np.int32)
+        codes = self._by_column[split.column][:, None]
+        self._count_rows(codes, self.labels, rows, self._starts, counts)
+        split = split._replace(groups=self._extended(split, counts))
+        totals, parts = self._part(rows, counts, split)
+        masses = totals * self.weights
+        gain = entropy(masses.sum(axis=0).tolist()) - sum(map(entropy, masses.tolist()))
+        return split._replace(gain=gain), totals, parts
+
+    def _extended(self, split: Split, counts: Array) -> list[Array]:
+        """A new number joins the group of the nearest one, and any other code the largest."""
+        sizes, empty = counts.sum(axis=1), len(counts) - 2
+        branches = np.full(len(counts), np.argmax([sizes[group].sum() for group in split.groups]))
+        if self._is_ordered[split.column]:
+            lows, highs = (group[group != empty] for group in split.groups)
+            if len(lows) and len(highs):
+                branches[:empty] = np.arange(empty) > (lows.max() + highs.min() - 1) // 2
+            else:
+                branches[:empty] = len(highs) > 0
+        for number, group in enumerate(split.groups):
+            branches[group] = number
+        branches[sizes == 0] = -1
+        return [np.flatnonzero(branches == number) for number in range(len(split.groups))]
+
+    def mass_and_errors(self, totals: Array) -> tuple[float, float]:
+        """The weight of some rows, and of those that are not of their heaviest class."""
+        masses = (totals * self.weights).tolist()
+        return sum(masses), sum(masses) - max(masses)
+
+    def _part(self, rows: Array, counts: Array, split: Split) -> tuple[Array, list[Array]]:
         branches = np.zeros(len(counts), np.uint8)
         for number, group in enumerate(split.groups[1:], 1):
             branches[group] = number
