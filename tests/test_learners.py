@@ -33,6 +33,7 @@ class Task(NamedTuple):
 TASKS = {
     "Analogy": Task({}, STORIES, ["feud", "chain"], {"neighbors": 3}),
     "Boltzmann": Task({"epochs": 20, "random_state": 0}, PAIRS, SIDES, {"restricted": False}),
+    "ConceptClustering": Task({}, PAIRS, SIDES, {"clusters": 2}),
     "Hopfield": Task({}, PAIRS, SIDES, {"rule": "storkey"}),
     "EBG": Task({"theory": CUPS}, ["cup(a)", "cup(c)"], [True, False], {"proofs": "all"}),
     "Competitive": Task({"units": 2, "random_state": 0}, PAIRS, SIDES, {"epochs": 5}),
