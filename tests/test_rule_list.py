@@ -123,6 +123,11 @@ def test_max_rules(limit):
     assert len(sizes(ml.RuleList(max_rules=limit).fit(X, X.u.to_numpy()))) == limit
 
 
+def test_many_small_classes():
+    X = np.arange(200).reshape(-1, 1) // 8
+    assert ml.RuleList().fit(X, X[:, 0].astype(str)).score(X, X[:, 0].astype(str)) == 1
+
+
 def test_columns_that_never_vary():
     X = pd.DataFrame({"a": [1, 1, 1], "u": [*"ppp"]})
     assert ml.RuleList().fit(X, [*"xyy"]).predict(X).tolist() == [*"yyy"]

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 from mlrules.statistical.rule_list_rows import Examples, Rows, Tests
 
 _RULE_BITS = 2.0
-_LEAST_BITS_PER_ERROR = 0.7
+_LEAST_BITS_PER_ERROR = 0.7  # or a list that is no better than a guess could never start
 
 
 class Rule(NamedTuple):
@@ -41,8 +41,8 @@ class Judge:
     def price(self, rules: Rules) -> float:
         """The errors that one more bit must save, if it is to make `rules` shorter."""
         errors = self.errors(rules)
-        bits_per_error = log2(self._rivals * (self._total - errors + 1) / (errors + 1))
-        return _caution(errors) / max(bits_per_error, _LEAST_BITS_PER_ERROR)
+        where = max(log2((self._total - errors + 1) / (errors + 1)), _LEAST_BITS_PER_ERROR)
+        return _caution(errors) / (where + log2(self._rivals))
 
     def errors(self, rules: Rules) -> float:
         return self._examples.weight(self._examples.all ^ self.right(rules))
@@ -72,6 +72,19 @@ class Judge:
         for rule in rules:
             rows ^= rows & self._examples.covered(rule.tests)
         return rows
+
+    def savings(self, rules: Rules) -> list[float]:
+        """For each rule but the last, how many more errors the list would make without it."""
+        examples, rows, taken = self._examples, self._examples.all, []
+        for rule in rules[:-1]:
+            taken.append(rows & examples.covered(rule.tests))
+            rows ^= taken[-1]
+        right, savings = examples.classes[rules[-1].label], []
+        for rule, rows in zip(rules[-2::-1], reversed(taken), strict=True):
+            members = examples.classes[rule.label]
+            savings.append(examples.weight(rows & members) - examples.weight(rows & right))
+            right ^= (right ^ members) & examples.covered(rule.tests)
+        return savings[::-1]
 
     def inserted(self, rules: Rules, rule: Rule, right: Rows) -> Rules:
         """`rules`, which get the rows `right`, with `rule` at the last place where it does best."""

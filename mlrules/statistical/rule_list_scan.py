@@ -73,7 +73,8 @@ class Scanner:
         chosen, width = positions(rows), len(self._offsets)
         cells = (self._by_row.take(chosen, axis=0) + self._offsets).ravel()
         weights = examples.weights[chosen].repeat(width) if examples.is_weighted else None
-        return np.bincount(cells, weights, width * 256)[self._cell] * (count / max(len(chosen), 1))
+        counts: Floats = np.bincount(cells, weights, width * 256)[self._cell].astype(np.float64)
+        return counts * (count / max(len(chosen), 1))
 
     def _counted(self, rows: Rows, column: int) -> Floats:
         examples, chosen = self._examples, positions(rows)

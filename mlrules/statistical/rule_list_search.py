@@ -18,9 +18,10 @@ from mlrules.statistical.rule_list_scan import Scanner
 
 _MOST_TESTS = 10
 _ROUNDS = 3
+_SPARE_RULES = 20  # A list may pass its limit for a while, so that the best rules can be kept.
 _STRICTNESS = 4  # A new rule's errors count so many times: revision can broaden it later.
 _EVIDENCE = 0.5  # The bits of evidence that a new rule needs for each bit of its own.
-_MANY_ROWS = 10_000  # From here, only the most promising start is followed up.
+_MANY_ROWS, _MANY_RULES = 10_000, 50  # Past these, only the most promising start is followed up.
 _TINY = 1e-9
 
 
@@ -37,7 +38,8 @@ def search(examples: Examples, given: Rules, max_rules: int) -> Rules:
     for each in searches:
         each.extend(labels[::-1])
     searches.sort(key=lambda each: judge.length(each.rules))
-    found = [each.finish(labels[::-1]) for each in searches[: 1 + (examples.size < _MANY_ROWS)]]
+    is_small = examples.size < _MANY_ROWS and len(searches[0].rules) < _MANY_RULES
+    found = [each.finish(labels[::-1]) for each in searches[: 2 if is_small else 1]]
     return min([[Rule(labels[0])], *found], key=judge.length)
 
 
@@ -46,28 +48,30 @@ class _Search:
         self, examples: Examples, judge: Judge, scanner: Scanner, rules: Rules, max_rules: int
     ) -> None:
         self._examples, self._judge, self._scanner = examples, judge, scanner
-        self._max_rules = max_rules
+        self._max_rules, self._room = max_rules, max_rules + _SPARE_RULES
         self._adopt(rules)
 
     def extend(self, labels: list[int]) -> None:
         """Add rules for each of `labels` in turn, for as long as they pay."""
         for label in labels:
             added = 0
-            while added < 2 * self._max_rules and self._add(label):
+            while added < self._room and self._add(label):
                 added += 1
-        self._prune()
-        self._shorten(2 * self._max_rules)
+            if len(self.rules) > self._room:
+                self._prune(self._room)
+        self._prune(self._room)
 
     def finish(self, labels: list[int]) -> Rules:
         self._revise()
         for _ in range(_ROUNDS):
-            before = self.rules
+            if len(before := self.rules) > self._max_rules:
+                break
             self.extend(labels)
             if self.rules == before:
                 break
             self._revise()
         if len(self.rules) > self._max_rules:
-            self._shorten(self._max_rules)
+            self._prune(self._max_rules)
             self._revise()
         return self.rules
 
@@ -118,7 +122,7 @@ class _Search:
         while self._try(self._mergers()):
             pass
         self._try([*self.rules[:-1], Rule(label)] for label in range(len(self._examples.classes)))
-        self._prune()
+        self._prune(len(self.rules))
 
     def _retest(self, place: int) -> None:
         """Drop, replace or add tests, by what that does to the rows which this rule can sway."""
@@ -169,14 +173,14 @@ class _Search:
                 for kept, lost in (one, other), (other, one):
                     yield [Rule(r.label, tests) if r is kept else r for r in self._without(lost)]
 
-    def _prune(self) -> None:
-        for rule in self.rules[-2::-1]:
-            self._try([self._without(rule)])
-
-    def _shorten(self, limit: int) -> None:
-        """Drop the rules that are least missed."""
-        while len(self.rules) > limit:
-            self._adopt(min(map(self._without, self.rules[:-1]), key=self._cost))
+    def _prune(self, limit: int) -> None:
+        """Drop the rule that is least missed, while it does not pay or there are too many."""
+        while len(self.rules) > 1:
+            savings = zip(self.rules[:-1], self._judge.savings(self.rules), strict=True)
+            worth = [saved - self._price * self._judge.bits([rule]) for rule, saved in savings]
+            if min(worth) >= 0 and len(self.rules) <= limit:
+                return
+            self._adopt(self._without(self.rules[worth.index(min(worth))]))
 
     def _without(self, rule: Rule) -> Rules:
         return [other for other in self.rules if other is not rule]
