@@ -29,20 +29,26 @@ def _compare(work: str, baskets: list[list[int]], support: float) -> None:
         return ml.AssociationRules(support, **settings).fit(baskets)
 
     ours = best(fit)
-    faster(f"Item sets, {work}", ours, *_mlxtend(baskets, support), 10)
+    peer, encoding, mining = _mlxtend(baskets, support)
+    faster(f"Item sets, {work}", ours, f"{peer}, from lists", encoding + mining, 10)
+    faster(f"Item sets, {work}", ours, f"{peer}, from a frame of frequent items", mining, 10)
     faster(f"Item sets, {work}", ours, "pyfim", pyfim(), 1)
     faster(f"Closed sets, {work}", best(partial(fit, closed=True)), "pyfim", pyfim(target="c"), 1)
 
 
-def _mlxtend(baskets: list[list[int]], support: float) -> tuple[str, float]:
-    """Its faster algorithm, given a ready one-hot frame of only the frequent items."""
+def _mlxtend(baskets: list[list[int]], support: float) -> tuple[str, float, float]:
+    """Its faster algorithm, the time to make a one-hot matrix, and the time to mine it."""
     import pandas
     from mlxtend.frequent_patterns import apriori, fpgrowth
     from mlxtend.preprocessing import TransactionEncoder
 
-    cells = TransactionEncoder().fit_transform(baskets, sparse=True)
+    encode = partial(TransactionEncoder().fit_transform, baskets, sparse=True)
+    cells = encode()
     frequent = support * len(baskets) <= cells.sum(axis=0).A1
     frame = pandas.DataFrame(cells[:, frequent].toarray())
-    miners = {"apriori": partial(apriori, low_memory=True), "fpgrowth": fpgrowth}
+    miners = {"fpgrowth": fpgrowth}
+    if frame.to_numpy().mean() < 0.5:  # on dense data Apriori is many times slower
+        miners["apriori"] = partial(apriori, low_memory=True)
     times = {f"mlxtend {name}": best(partial(m, frame, support), 1) for name, m in miners.items()}
-    return min(times.items(), key=lambda pair: pair[1])
+    fastest = min(times, key=times.__getitem__)
+    return fastest, best(encode, 1), times[fastest]

@@ -32,9 +32,9 @@ def cover(
         rows = rows_of(rule)
         return (rows & classes[rule.label]).bit_count() / (rows.bit_count() + doubt)
 
-    classes = [_bits(labels == label) for label in range(labels.max() + 1)]
+    classes: list[int] = [_bits(labels == label) for label in range(labels.max() + 1)]
     left, right, best, chosen = _bits(labels >= 0), 0, 0, []
-    doubt = max(1, len(labels) / most / 10)
+    doubt: float = max(1, len(labels) / most / 10)
     rules: list[TableRule] = []
     while True:
         rest = [(left & rows).bit_count() for rows in classes]

@@ -16,7 +16,7 @@ from mlrules.language.errors import InputError
 from mlrules.language.needs import Need
 from mlrules.statistical.bins import roundest
 from mlrules.statistical.conditions import Condition
-from mlrules.statistical.sample import Sample
+from mlrules.statistical.sample import Sample, _usable
 from mlrules.tables.baskets import Baskets, read_baskets
 from mlrules.tables.names import predicate_name, require_column
 
@@ -95,7 +95,7 @@ class Layout(NamedTuple):
 def _is_key(column: Column) -> bool:
     """Whether a column has many values, which stand in runs."""
     cells = column.codes if column.kind == "text" else column.numbers
-    runs = np.count_nonzero(np.diff(cells)) + 1
+    runs = int(np.count_nonzero(np.diff(cells))) + 1
     return _FEW_VALUES < len(np.unique(cells)) == runs < len(cells)
 
 
@@ -104,6 +104,18 @@ def _distinct(column: Column) -> tuple[list[Any], Any]:
     cells = column.codes if column.kind == "text" else column.numbers
     _, firsts, places = np.unique(cells, return_index=True, return_inverse=True)
     return [*map(column.cell, firsts)], places
+
+
+def one_hot(frame: Any) -> tuple[Baskets, tuple[Condition, ...]] | None:
+    """A short cut for a pandas frame of booleans, which may have thousands of columns."""
+    if not hasattr(frame, "columns") or {*map(str, getattr(frame, "dtypes", ()))} != {"bool"}:
+        return None
+    names = [_usable(predicate_name(str(header))) for header in frame.columns]
+    if len({*names, "", "id"}) < len(names) + 2:
+        return None
+    codes, rows = np.divmod(np.flatnonzero(frame.to_numpy().T), len(frame))
+    tests = tuple(Condition(name, "text", values=("true",)) for name in names)
+    return Baskets.of_pairs(frame.columns, len(frame), rows, codes), tests
 
 
 def items_of(sample: Sample, layout: str, headers: Iterable[Any] = ()) -> dict[Any, Condition]:

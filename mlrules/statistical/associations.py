@@ -15,7 +15,7 @@ from mlrules.language.statements import Clause, Declaration
 from mlrules.language.terms import Term, Var, chain
 from mlrules.language.theory import Theory
 from mlrules.statistical.association_cover import cover
-from mlrules.statistical.association_items import Layout, baskets_of, items_of
+from mlrules.statistical.association_items import Layout, baskets_of, items_of, one_hot
 from mlrules.statistical.association_list import SHORT, Association, Associations
 from mlrules.statistical.classifier import RuleClassifier
 from mlrules.statistical.conditions import Condition, TableRule
@@ -79,7 +79,11 @@ class AssociationRules(RuleClassifier):
         if y is not None or (isinstance(X, Sample) and X.y is not None):
             return super()._fit(X, y)
         layout = Layout(self.layout, self.transaction, self.item)
-        if (baskets := layout.plain_baskets(X)) is None:
+        baskets: Baskets | None
+        if self.layout != "table" and (ticked := one_hot(X)):
+            baskets, self.conditions_ = ticked
+            self.columns_ = tuple(test.column for test in self.conditions_)
+        elif (baskets := layout.plain_baskets(X)) is None:
             sample = read_sample(X)
             if layout.is_long(sample, name_of(X)):
                 baskets = layout.long_baskets(X, sample.names)

@@ -112,7 +112,7 @@ def _grow(
     width, size, slots = len(firsts) - 1, 1, _MOST_WORDS // 8
     bits = np.empty(_MOST_WORDS, np.uint64)
     slot_item, slot_count = np.empty(slots, np.int64), np.empty(slots, np.int64)
-    together, met, slot_of = np.zeros((3, width), np.int64)
+    together, met, slot_of = np.zeros((3, width + 1), np.int64)
     low, turn, above = np.zeros((3, width + 3), np.int64)
     cursor = starts.copy()
     for root in range(width):
@@ -125,12 +125,10 @@ def _grow(
             while not closed and items[cursor[basket]] < root:
                 cursor[basket] += 1
             for at in range(cursor[basket], starts[basket + 1]):
-                if together[items[at]] == 0:
-                    met[seen] = items[at]
-                    seen += 1
-                together[items[at]] += 1
+                item = met[seen] = items[at]
+                seen += int(together[item] == 0)  # a branch would be hard to predict
+                together[item] += 1
         for item in met[:seen]:
-            slot_of[item] = -1
             if together[item] >= least:
                 slot = top
                 while slot and slot_item[slot - 1] > item:
@@ -138,18 +136,19 @@ def _grow(
                     slot -= 1
                 slot_item[slot] = item
                 top += 1
-        if top * max(words, 8) > _MOST_WORDS:
+        if (top + 1) * max(words, 8) > _MOST_WORDS:
             return 0
         for slot in range(top):
-            slot_of[slot_item[slot]], slot_count[slot] = slot, together[slot_item[slot]]
+            slot_count[slot] = together[slot_item[slot]]
         for item in met[:seen]:
-            together[item] = 0
+            together[item], slot_of[item] = 0, top  # rare items share a spare slot
+        for slot in range(top):
+            slot_of[slot_item[slot]] = slot
         bits[: top * words] = 0
         for place in range(len(baskets)):
             bit = _1 << np.uint64(place & 63)
             for at in range(cursor[baskets[place]], starts[baskets[place] + 1]):
-                if slot_of[items[at]] >= 0:
-                    bits[slot_of[items[at]] * words + (place >> 6)] |= bit
+                bits[slot_of[items[at]] * words + (place >> 6)] |= bit
         # Search depth first.
         depth, low[1], turn[0] = 0, top, slot_of[root]
         while depth or turn[0] == slot_of[root]:
@@ -169,7 +168,8 @@ def _grow(
                 if other == slot:
                     turn[depth + 1] = top
                     continue
-                theirs, both, shared = np.uint64(other * words), np.uint64(top * words), 0
+                theirs, both = np.uint64(other * words), np.uint64(top * words)
+                shared = np.int64(0)
                 for word in range(np.uint64(words)):
                     x = bits[both + word] = bits[mine + word] & bits[theirs + word]
                     x -= (x >> _1) & _PAIRS  # the compiler knows this as a count of bits

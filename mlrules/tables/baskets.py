@@ -3,10 +3,12 @@
 import csv
 import re
 import zlib
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, count, islice
+from itertools import count, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -51,8 +53,7 @@ class Baskets:
                 if any(issubclass(kind, str | bytes | Mapping) for kind in set(map(type, batch))):
                     raise TypeError("one of them is text or a mapping")
                 sizes.append(np.fromiter(map(len, batch), np.int64, len(batch)))
-                found = map(known.__getitem__, chain.from_iterable(batch))
-                codes.append(np.fromiter(found, np.int32, sizes[-1].sum()))
+                codes.append(_coded(batch, known))
             except TypeError as error:
                 message = f"each basket must be a list or set of words or numbers: {error}"
                 raise InputError(message, "give [['bread', 'milk'], ['tea']], or a table") from None
@@ -99,6 +100,21 @@ class Baskets:
         return f"<{len(self):,} baskets of {len(self.items):,} items>"
 
 
+def _coded(baskets: list[Any], known: dict[Any, int]) -> NDArray[np.int32]:
+    """The code of each item. Small whole numbers, the usual items, are looked up only once."""
+    items: list[Any] = []
+    for basket in baskets:
+        items.extend(basket)
+    with suppress(TypeError, OverflowError):
+        numbers = np.asarray(array("I", items), np.intp)
+        if len(numbers) and numbers.max() < 20 * len(numbers):
+            present = np.flatnonzero(np.bincount(numbers))
+            table = np.empty(present[-1] + 1, np.int32)
+            table[present] = [*map(known.__getitem__, present.tolist())]
+            return table[numbers]
+    return np.fromiter(map(known.__getitem__, items), np.int32, len(items))
+
+
 def _plain(item: Any) -> Any:
     item = item.item() if isinstance(item, np.generic) else item
     if item is None or type(item).__name__ in ("NAType", "NaTType") or item != item or item == "":
@@ -133,7 +149,7 @@ def _read(path: Path, name: str, is_certain: bool) -> Baskets | None:
     if not sample:
         raise InputError(f"{name} is empty", "write one basket on each line")
     top = _header_rows(sample)
-    below = islice(rows(), top, None)
+    below: Iterable[Sequence[str]] = islice(rows(), top, None)
     if top and _JOINED_HEADER.fullmatch(sample[top - 1][-1]) and _is_joined(sample[top - 1 :]):
         joint = _separator([row[-1] for row in sample[top:]])
         below = (row[-1].split(joint) for row in below)
