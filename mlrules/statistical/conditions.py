@@ -41,7 +41,7 @@ class Condition:
             named = set(self.values)
             passes = [(value in named) != self.is_negated for value in column.values]
             codes = column.codes if rows is None else column.codes[rows]
-            return np.array([*passes, self.if_missing], np.bool_).take(codes)
+            return np.asarray(np.array([*passes, self.if_missing])[codes])
         cells = column.numbers if rows is None else column.numbers[rows]
         passed = (cells > _limit(self.low, cells)) & (cells <= _limit(self.high, cells))
         if self.is_negated or self.if_missing:

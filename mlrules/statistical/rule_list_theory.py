@@ -67,8 +67,10 @@ class Background:
         for predicate, cells in self._cells(reads):
             if (column := _column_of(cells)) is not None:
                 gaps = np.any([self.columns[name].is_empty for name in reads[predicate]], axis=0)
-                column.codes[gaps[: len(column.codes)]] = -1
-                column.numbers[gaps[: len(column.numbers)]] = np.nan
+                if column.kind == "text":
+                    column.codes[gaps] = -1
+                else:
+                    column.numbers[gaps] = np.nan
                 yield Feature(predicate, column, reads[predicate], self._conclusions.get(predicate))
 
     def _set_apart(self, clause: Clause) -> Clause:
