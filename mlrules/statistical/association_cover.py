@@ -29,8 +29,8 @@ def cover(
 
     def sureness(rule: TableRule) -> float:
         """Precision, with some rows of doubt, so that few rules go a long way."""
-        rows = rows_of(rule)
-        return (rows & classes[rule.label]).bit_count() / (rows.bit_count() + doubt)
+        rows, label = rows_of(rule), int(rule.label)
+        return (rows & classes[label]).bit_count() / (rows.bit_count() + doubt)
 
     classes: list[int] = [_bits(labels == label) for label in range(labels.max() + 1)]
     left, right, best, chosen = _bits(labels >= 0), 0, 0, []
