@@ -41,9 +41,10 @@ class Condition:
             named = set(self.values)
             passes = [(value in named) != self.is_negated for value in column.values]
             codes = column.codes if rows is None else column.codes[rows]
-            return np.asarray(np.array([*passes, self.if_missing])[codes])
+            return np.array([*passes, self.if_missing])[codes]
         cells = column.numbers if rows is None else column.numbers[rows]
-        passed = (cells > _limit(self.low, cells)) & (cells <= _limit(self.high, cells))
+        low, high = _limit(self.low, cells), _limit(self.high, cells)
+        passed: NDArray[np.bool_] = (cells > low) & (cells <= high)
         if self.is_negated or self.if_missing:
             return np.where(np.isnan(cells), self.if_missing, passed != self.is_negated)
         return passed
