@@ -95,7 +95,11 @@ respelled((Goal, Rest0), Theory, Reordered) :-
 respelled(missing(Row, Columns), Theory, Goal) :-
     is_list(Columns),
     \+ defined(Theory, missing(Row, Columns), _),
-    any_missing(Columns, Row, Goal).
+    any_of(Columns, missing(Row), Goal).
+respelled(at_least(Least, Goals), Theory, (aggregate_all(count, Each, Count), Count >= Least)) :-
+    is_list(Goals),
+    \+ defined(Theory, at_least(Least, Goals), _),
+    any_of(Goals, once, Each).
 respelled(_^Goal, _, call(Goal)).
 respelled(Module:Goal, Theory, call(Goal)) :-
     atom(Module),
@@ -131,12 +135,15 @@ respelled(Call, _, Goal) :-
         Goal = call(Extended)
     ).
 
-any_missing([], _, fail).
-any_missing([Column|Columns], Row, Goal) :-
-    (   Columns == []
-    ->  Goal = missing(Row, Column)
-    ;   Goal = (missing(Row, Column) ; Rest),
-        any_missing(Columns, Row, Rest)
+%   any_of(+Arguments, +Closure, -Goal): the disjunction of Closure with each of Arguments.
+
+any_of([], _, fail).
+any_of([Argument|Arguments], Closure, Goal) :-
+    extended(Closure, [Argument], First),
+    (   Arguments == []
+    ->  Goal = First
+    ;   Goal = (First ; Rest),
+        any_of(Arguments, Closure, Rest)
     ).
 
 %   key_lookup(+Goals0, +Theory, +Keys, -Lookup, -Goals): a default rule cannot list its keys, so

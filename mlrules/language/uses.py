@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mlrules.language.evidence import Clue, Kind, Slot, clues, names
 from mlrules.language.statements import Clause
 from mlrules.language.syntax import AGGREGATES
-from mlrules.language.terms import Term, Value, Var, indicator, is_term, operands, subterms
+from mlrules.language.terms import Term, Value, Var, chain, indicator, is_term, operands, subterms
 
 Predicate = tuple[str, int]
 
@@ -133,6 +133,11 @@ class Uses:
             case Term("missing", (row, column)):
                 for each in column if isinstance(column, list) else [column]:
                     self._apart(_extended(each, [row, Var("_")]))
+            case Term("at_least", (least, [*goals])):
+                each = chain([*goals, "fail"], ";")
+                self._then(
+                    partial(self._goal, Term(">=", Term("count", Term("for", 1, each)), least))
+                )
             case Term("member" | "memberchk", (Var() as member, [*members])):
                 self._builtin("=" * (1 + len(members)), [member, *members])
             case Term("=", (left, right)) if _is_aggregate(left) or _is_aggregate(right):
