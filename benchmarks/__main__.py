@@ -2,7 +2,7 @@ import sys
 from importlib import import_module
 
 SUITES = ["core", "closure", "policy", "deciding", "explaining", "tools", "analogy", "recall"]
-SUITES += ["induction", "speedup", "networks"]
+SUITES += ["induction", "speedup", "networks", "classifiers", "concepts", "associations", "laws"]
 
 print("| Work | mlrules | Beside | Result | Target |\n|---|---|---|---|---|")
 for suite in sys.argv[1:] or SUITES:

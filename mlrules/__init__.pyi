@@ -46,13 +46,19 @@ from .neural.perceptron import Correction as Correction
 from .neural.perceptron import Perceptron as Perceptron
 from .neural.settling import Recall as Recall
 from .neural.som import SOM as SOM
-from .statistical.associations import AssociationRules as AssociationRules
-from .statistical.concepts import ConceptClustering as ConceptClustering
+from .statistical.associations.itemsets import Itemsets as Itemsets
+from .statistical.associations.learner import AssociationRules as AssociationRules
+from .statistical.associations.listing import Associations as Associations
+from .statistical.concepts.learner import ConceptClustering as ConceptClustering
 from .statistical.conditions import Condition as Condition
 from .statistical.conditions import TableRule as TableRule
-from .statistical.laws import LawDiscovery as LawDiscovery
-from .statistical.rule_list import RuleList as RuleList
-from .statistical.tree import DecisionTree as DecisionTree
+from .statistical.laws.law import Factor as Factor
+from .statistical.laws.law import Law as Law
+from .statistical.laws.learner import LawDiscovery as LawDiscovery
+from .statistical.rule_lists.learner import RuleList as RuleList
+from .statistical.trees.learner import DecisionTree as DecisionTree
+from .statistical.trees.nodes import Branch as Branch
+from .statistical.trees.nodes import Tree as Tree
 from .statistical.validation import Validation as Validation
 from .symbolic.advice import Advice as Advice
 from .symbolic.advice import advise as advise
@@ -76,5 +82,6 @@ from .symbolic.speedup import Gain as Gain
 from .symbolic.speedup import Proposal as Proposal
 from .symbolic.speedup import Speedup as Speedup
 from .symbolic.version_space import VersionSpace as VersionSpace
+from .tables.baskets import Baskets as Baskets
 
 __version__: str

@@ -52,7 +52,7 @@ class Learner(ABC):
     def __getattr__(self, name: str) -> Any:
         if name.endswith("_") and not name.startswith("_") and not self._results():
             raise NotFittedError(f"this {type(self).__name__} has no {name} yet", "call fit first")
-        raise AttributeError(f"{type(self).__name__} has no attribute {name}")
+        return object.__getattribute__(self, name)  # its own error, which may be a property's
 
     def _results(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name.endswith("_")}

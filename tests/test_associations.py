@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import mlrules as ml
-from mlrules.statistical import association_list, itemsets
+from mlrules.statistical.associations import itemsets, listing
 
 SHOP = [
     ["bread", "milk"],
@@ -145,7 +145,7 @@ def test_class_rules_decide_as_they_predict(table):
 
 def test_limits_suggest_a_support(monkeypatch):
     monkeypatch.setattr(itemsets, "_COMFORTABLE", 10)
-    monkeypatch.setattr(association_list, "MOST_RULES", 30)
+    monkeypatch.setattr(listing, "MOST_RULES", 30)
     with pytest.raises(ml.LimitError, match=r"(?s)rules.*set min_support=0\.45"):
         len(ml.AssociationRules(0.2).fit(SHOP).associations_)
     monkeypatch.setattr(itemsets, "MOST_SETS", 20)

@@ -7,7 +7,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import mlrules as ml
-from mlrules.statistical import concepts
+from mlrules.statistical.concepts import learner as concepts
 
 NAIVE = {"shuffle": False}
 

@@ -11,10 +11,10 @@ import mlrules as ml
 from mlrules.fitting import kernels
 from mlrules.fitting.column import Column
 from mlrules.render.trees import tree_dot, tree_text
-from mlrules.statistical import tree_rules
+from mlrules.statistical.trees import rules as tree_rules
 from mlrules.statistical.conditions import Condition
-from mlrules.statistical.tree import DecisionTree
-from mlrules.statistical.tree_nodes import Branch, Tree
+from mlrules.statistical.trees.learner import DecisionTree
+from mlrules.statistical.trees.nodes import Branch, Tree
 
 DAYS = """sunny hot high weak no, sunny hot high strong no, overcast hot high weak yes,
 rain mild high weak yes, rain cool normal weak yes, rain cool normal strong no,

@@ -1,3 +1,4 @@
+import dataclasses
 import inspect
 import json
 import pickle
@@ -34,6 +35,10 @@ TASKS = {
     "Analogy": Task({}, STORIES, ["feud", "chain"], {"neighbors": 3}),
     "Boltzmann": Task({"epochs": 20, "random_state": 0}, PAIRS, SIDES, {"restricted": False}),
     "ConceptClustering": Task({}, PAIRS, SIDES, {"clusters": 2}),
+    "AssociationRules": Task({"min_support": 0.25}, PAIRS, SIDES, {"closed": True}),
+    "DecisionTree": Task({}, PAIRS, SIDES, {"criterion": "gain"}),
+    "LawDiscovery": Task({}, [[i] for i in range(1, 9)], [*range(2, 18, 2)], {"max_terms": 1}),
+    "RuleList": Task({}, BITS * 5, [*"aabb"] * 5, {"max_rules": 1}),
     "Hopfield": Task({}, PAIRS, SIDES, {"rule": "storkey"}),
     "EBG": Task({"theory": CUPS}, ["cup(a)", "cup(c)"], [True, False], {"proofs": "all"}),
     "Competitive": Task({"units": 2, "random_state": 0}, PAIRS, SIDES, {"epochs": 5}),
@@ -53,6 +58,15 @@ TASKS = {
     ),
     "Perceptron": Task({"learning_rate": 0.5}, BITS, ["no", "no", "no", "yes"], {"epochs": 50}),
 }
+
+
+def plain(value):
+    """With learners and records opened, so that the arrays inside them can be compared."""
+    if isinstance(value, ml.Learner):
+        return {name: plain(each) for name, each in vars(value).items()}
+    if dataclasses.is_dataclass(value) and type(value).__eq__ is object.__eq__:
+        return [plain(getattr(value, field.name)) for field in dataclasses.fields(value)]
+    return [*map(plain, value)] if isinstance(value, list) else value
 
 
 def test_every_learner_has_a_task():
@@ -98,7 +112,8 @@ class TestContract:
         assert learner.fit(task.X, task.y) is learner
         assert list(learner.predict(task.X)) == task.y
         assert learner.score(task.X, task.y) == 1
-        assert learner.score(task.X, [task.y[-1], *task.y[1:]]) == 1 - 1 / len(task.y)
+        spoilt = learner.score(task.X, [task.y[-1], *task.y[1:]])
+        assert spoilt < 1 if hasattr(learner, "SCORE") else spoilt == 1 - 1 / len(task.y)
         assert learner.get_params() == before
         assert all(key.endswith("_") for key in vars(learner).keys() - before.keys())
 
@@ -117,7 +132,7 @@ class TestContract:
     def test_save_and_pickle(self, learner, task, saved):
         for copy in (ml.load_model(saved), pickle.loads(pickle.dumps(learner))):
             assert type(copy) is type(learner)
-            np.testing.assert_equal(vars(copy), vars(learner))
+            np.testing.assert_equal(plain(copy), plain(learner))
             assert list(copy.predict(task.X)) == task.y
 
     def test_model_file_has_a_version_and_no_pickle(self, saved):

@@ -1,6 +1,5 @@
-"""What all networks share: tables as input, scikit-learn's checks, plots, and being a predicate."""
+"""What all networks share: tables as input, plots, and being a predicate."""
 
-import inspect
 import subprocess
 import sys
 
@@ -8,29 +7,8 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from sklearn.utils.estimator_checks import check_estimator
 
 import mlrules as ml
-from mlrules.neural.network import Network
-
-PUBLIC = [getattr(ml, name) for name in ml.__all__]
-NETWORKS = [kind for kind in PUBLIC if inspect.isclass(kind) and issubclass(kind, Network)]
-EXCUSED = {
-    "check_estimators_unfitted": "NotFittedError is our own, so scikit-learn is not needed",
-    "check_estimators_empty_data_messages": "the message has other words",
-    "check_supervised_y_2d": "a column of labels is taken without scikit-learn's warning",
-}
-EXCUSED_FOR_MLP = {"check_classifiers_regression_target": "a continuous y chooses regression"}
-
-
-@pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("kind", NETWORKS)
-def test_scikit_learn_checks(kind):
-    excused = EXCUSED | (EXCUSED_FOR_MLP if kind is ml.MLP else {})
-    network = kind() if kind in (ml.MLP, ml.Hopfield) else kind(epochs=5)
-    results = check_estimator(network, expected_failed_checks=excused, on_fail=None, on_skip=None)
-    assert len(results) > 30
-    assert {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"} == {}
 
 
 @pytest.fixture(scope="module")

@@ -34,6 +34,8 @@ class TableFile:
 
 def is_table(X: Any) -> bool:
     """Whether the columns of `X` have names."""
+    if hasattr(X, "toarray"):
+        return False
     if isinstance(X, list | tuple):
         return bool(X) and isinstance(X[0], Mapping)
     if hasattr(X, "columns") and not isinstance(X, np.ndarray):

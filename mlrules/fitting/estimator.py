@@ -14,6 +14,7 @@ from mlrules.learner import Learner
 class Estimator(Learner):
     """`X` is an array, a frame or a table file, and `y` the labels or the name of their column."""
 
+    SCORE: ClassVar[str]  # the name of what `score` gives, if that is not accuracy
     _ALLOWED: ClassVar[Mapping[str, Allowed]] = {}
 
     def fit(self, X: Any, y: Any = None) -> Self:

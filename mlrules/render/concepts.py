@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from mlrules.fitting.column import day_of
-from mlrules.statistical.concept_coding import Coding
-from mlrules.statistical.concept_growth import Indices, Reals
-from mlrules.statistical.concept_tree import Hierarchy
+from mlrules.statistical.concepts.coding import Coding
+from mlrules.statistical.concepts.growth import Indices, Reals
+from mlrules.statistical.concepts.tree import Hierarchy
 from mlrules.statistical.conditions import TableRule
 from mlrules.statistical.sample import Sample
 

@@ -8,8 +8,8 @@ import numpy as np
 from mlrules.fitting.arrays import Floats
 from mlrules.language.printer import term_text
 from mlrules.render.figures import Destination, drawing
-from mlrules.statistical.law import Law
-from mlrules.statistical.law_rules import formula
+from mlrules.statistical.laws.law import Law
+from mlrules.statistical.laws.rules import formula
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mlrules.language.errors import LimitError
 from mlrules.render import figures, graphs, wording
-from mlrules.statistical.tree_nodes import Tree
+from mlrules.statistical.trees.nodes import Tree
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

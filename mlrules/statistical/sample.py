@@ -67,7 +67,7 @@ def read_sample(X: Any, y: Any = None, *, keep_counters: bool = False) -> Sample
     if needs := {n: _need_of(c) for n, c in columns.items() if c.is_mixed and n != label}:
         columns |= read_columns(X, needs)
     sample = _labelled(columns, y, X, None)
-    columns = {_usable(name): _unified(column) for name, column in sample.columns.items()}
+    columns = {usable_name(name): _unified(column) for name, column in sample.columns.items()}
     learnable = {
         name: column
         for name, column in columns.items()
@@ -77,7 +77,9 @@ def read_sample(X: Any, y: Any = None, *, keep_counters: bool = False) -> Sample
         hint = f"{', '.join(columns):.200} only identifies its rows" if columns else ""
         raise InputError(f"{name_of(X)} has no column to learn from", hint)
     given = getattr(y, "name", None)
-    target = _usable(label or (predicate_name(given) if isinstance(given, str) else "") or "label")
+    target = usable_name(
+        label or (predicate_name(given) if isinstance(given, str) else "") or "label"
+    )
     if letters(target) in map(letters, columns):
         if given and target in learnable and label is None:
             raise InputError(f"X still holds the labels, as {given}", f"give y={given!r} alone")
@@ -147,7 +149,7 @@ def _need_of(mixed: Column) -> Need:
     return Need("number" if is_numeric and (~is_number).sum() <= _FEW else "text")
 
 
-def _usable(name: str) -> str:
+def usable_name(name: str) -> str:
     """A name that learned rules need for themselves gets a `_`, which spells the same column."""
     return f"{name}_" if name in _TAKEN else name
 

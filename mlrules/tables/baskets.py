@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from mlrules.language.errors import InputError
 from mlrules.tables import grids
-from mlrules.tables.delimited import _declared_separator, _Dialect
+from mlrules.tables.delimited import declared_separator, Dialect
 from mlrules.tables.keywords import unifier
 from mlrules.tables.raw import SAMPLE_ROWS
 from mlrules.tables.sources import TABLE_SUFFIXES, suffix_of
@@ -138,7 +138,7 @@ def read_baskets(path: Path, is_certain: bool) -> Baskets | None:
 
 def _read(path: Path, name: str, is_certain: bool) -> Baskets | None:
     start = list(islice(lines(path, name), SAMPLE_ROWS))
-    declared = _declared_separator("".join(start[:1]))
+    declared = declared_separator("".join(start[:1]))
     separator = declared or _separator(start)
 
     def rows() -> Iterator[Sequence[str]]:
@@ -177,7 +177,7 @@ def _separator(start: list[str]) -> str:
 def _split(text: Iterable[str], separator: str, name: str) -> Iterator[Sequence[str]]:
     if not separator:
         return (line.split() if '"' not in line else _quoted_words(line) for line in text)
-    return (row.cells for row in _Dialect(separator, is_padded=True).rows(text, name))
+    return (row.cells for row in Dialect(separator, is_padded=True).rows(text, name))
 
 
 def _quoted_words(line: str) -> list[str]:

@@ -25,7 +25,7 @@ _LARGE = 100_000  # bytes
 
 
 @dataclass(frozen=True)
-class _Dialect:
+class Dialect:
     separator: str
     is_padded: bool = False  # spaces stand between the separators and the quotes
 
@@ -52,12 +52,12 @@ class _Dialect:
 class _Layout:
     """How the start of a file looks in one dialect."""
 
-    def __init__(self, dialect: _Dialect, start: list[str], request: Request) -> None:
+    def __init__(self, dialect: Dialect, start: list[str], request: Request) -> None:
         self.dialect, self._request = dialect, request
         self.sample: list[Row] = []
         with suppress(InputError):  # the sample may end within a quote
             self.sample.extend(dialect.rows(start, ""))
-        if start and _declared_separator(start[0]):
+        if start and declared_separator(start[0]):
             del self.sample[:1]
         self.index = grids.find_header(self.sample, request)
 
@@ -84,7 +84,7 @@ class _Layout:
         )
 
 
-def _declared_separator(line: str) -> str:
+def declared_separator(line: str) -> str:
     """Excel's `sep=;` on the first line."""
     found = re.fullmatch(r'"?sep=([^"\r\n])"?\W*', line, re.IGNORECASE)
     return found[1] if found else ""
@@ -94,10 +94,10 @@ def _layout(start: list[str], request: Request) -> _Layout:
     text = "".join(start)
     present = [separator for separator in _USUAL + _RARE if separator in text]
     absent = [separator for separator in _USUAL if separator not in text]
-    separators = _declared_separator(text.partition("\n")[0]) or present + absent[:1]
-    dialects = [_Dialect(separator, is_padded=separator == " ") for separator in separators]
+    separators = declared_separator(text.partition("\n")[0]) or present + absent[:1]
+    dialects = [Dialect(separator, is_padded=separator == " ") for separator in separators]
     if ' "' in text or '" ' in text:
-        dialects += [_Dialect(separator, is_padded=True) for separator in separators]
+        dialects += [Dialect(separator, is_padded=True) for separator in separators]
     return max((_Layout(dialect, start, request) for dialect in dialects), key=lambda x: x.merit)
 
 

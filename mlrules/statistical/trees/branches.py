@@ -6,9 +6,9 @@ import numpy as np
 
 from mlrules.statistical.bins import Bins
 from mlrules.statistical.conditions import Condition
-from mlrules.statistical.tree_kernels import Array
-from mlrules.statistical.tree_nodes import Branch, Tree
-from mlrules.statistical.tree_pruning import Shoot
+from mlrules.statistical.trees.kernels import Array
+from mlrules.statistical.trees.nodes import Branch, Tree
+from mlrules.statistical.trees.pruning import Shoot
 
 _Way = tuple[list[int], Shoot]  # The codes that lead to a node
 

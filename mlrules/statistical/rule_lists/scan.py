@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlrules.fitting.arrays import Floats
-from mlrules.statistical.rule_list_rows import OR_EMPTY, Examples, Rows, Test, positions
+from mlrules.statistical.rule_lists.rows import OR_EMPTY, Examples, Rows, Test, positions
 
 Merit = Callable[[Floats, Floats, Floats], Floats]
 """The worth of tests, from the wanted and the unwanted weight that they pass, and their bits."""

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlrules.language.errors import LimitError
-from mlrules.statistical.itemsets_search import Tree, search
+from mlrules.statistical.associations.search import Tree, search
 from mlrules.tables.baskets import Baskets
 
 MOST_SETS = 10_000_000

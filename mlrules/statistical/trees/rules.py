@@ -16,7 +16,7 @@ import numpy as np
 
 from mlrules.fitting.column import Column
 from mlrules.statistical.conditions import Condition, TableRule, merged
-from mlrules.statistical.tree_nodes import Tree
+from mlrules.statistical.trees.nodes import Tree
 
 MAX_WIDENED = 5000
 

@@ -7,7 +7,7 @@ from functools import partial, reduce
 from mlrules.language.statements import Clause, Declaration
 from mlrules.language.terms import Term, Value, chain
 from mlrules.language.theory import Theory
-from mlrules.statistical.law import Factor, Law, Product
+from mlrules.statistical.laws.law import Factor, Law, Product
 from mlrules.statistical.rule_text import ROW, constant, variable_for
 
 

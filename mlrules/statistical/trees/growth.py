@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlrules.statistical.tree_kernels import Array
-from mlrules.statistical.tree_pruning import SLACK, Pruner, Shoot
-from mlrules.statistical.tree_splits import Splitter
+from mlrules.statistical.trees.kernels import Array
+from mlrules.statistical.trees.pruning import SLACK, Pruner, Shoot
+from mlrules.statistical.trees.splits import Splitter
 
 _LEAST_SAVING = 3  # A node is split only if it has the errors to pay for so many leaves.
 

@@ -15,14 +15,14 @@ from mlrules.language.theory import Theory
 from mlrules.statistical.bins import Bins
 from mlrules.statistical.classifier import CLASS_WEIGHT, RuleClassifier
 from mlrules.statistical.conditions import Condition, TableRule, merged
-from mlrules.statistical.rule_list_cost import Rule
-from mlrules.statistical.rule_list_rows import Examples, Test
-from mlrules.statistical.rule_list_search import search
+from mlrules.statistical.rule_lists.cost import Rule
+from mlrules.statistical.rule_lists.rows import Examples, Test
+from mlrules.statistical.rule_lists.search import search
 from mlrules.statistical.rule_text import constant, decision_list
 from mlrules.statistical.sample import Sample, read_rows
 
 if TYPE_CHECKING:
-    from mlrules.statistical.rule_list_theory import Feature
+    from mlrules.statistical.rule_lists.theory import Feature
 
 _THEORY = Allowed("a Theory, from mlrules.load", lambda value: isinstance(value, Theory))
 _YES = ("true", "yes", "y", "t", "1")
@@ -60,7 +60,7 @@ class RuleList(RuleClassifier):
         if self.theory is None:
             self.background_ = None
             return self._searched(sample, {}, labels, weights)
-        from mlrules.statistical.rule_list_theory import Background, part_for
+        from mlrules.statistical.rule_lists.theory import Background, part_for
 
         if sample.target == "label" and len(self.theory.targets) == 1:
             ((self.target_, _),) = self.theory.targets
@@ -123,7 +123,7 @@ class RuleList(RuleClassifier):
         """The user's predicates may be any program, so only the engine can say what they give."""
         if self.background_ is None:
             return super()._places(rows)
-        from mlrules.statistical.rule_list_theory import decided
+        from mlrules.statistical.rule_lists.theory import decided
 
         decisions = decided(self._numbered(), rows.columns)
         for row, error in decisions.each_error():

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import log2
 from typing import NamedTuple, TypeAlias
 
-from mlrules.statistical.rule_list_rows import Examples, Rows, Tests
+from mlrules.statistical.rule_lists.rows import Examples, Rows, Tests
 
 _RULE_BITS = 2.0
 _LEAST_BITS_PER_ERROR = 0.7  # or a list that is no better than a guess could never start

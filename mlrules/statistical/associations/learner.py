@@ -14,13 +14,13 @@ from mlrules.language.errors import InputError
 from mlrules.language.statements import Clause, Declaration
 from mlrules.language.terms import Term, Var, chain
 from mlrules.language.theory import Theory
-from mlrules.statistical.association_cover import cover
-from mlrules.statistical.association_items import Layout, baskets_of, items_of, one_hot
-from mlrules.statistical.association_list import SHORT, Association, Associations
+from mlrules.statistical.associations.cover import cover
+from mlrules.statistical.associations.items import Layout, baskets_of, items_of, one_hot
+from mlrules.statistical.associations.itemsets import Itemsets
+from mlrules.statistical.associations.listing import SHORT, Association, Associations
 from mlrules.statistical.classifier import RuleClassifier
 from mlrules.statistical.conditions import Condition, TableRule
 from mlrules.statistical.explaining import as_table
-from mlrules.statistical.itemsets import Itemsets
 from mlrules.statistical.rule_text import ROW, body_of, inputs_of, needs_of
 from mlrules.statistical.sample import Sample, read_rows, read_sample
 from mlrules.tables.baskets import Baskets

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlrules.fitting.arrays import Floats
-from mlrules.statistical.law import ONE, Factor, Numbers, Product, columns_in, product_of
-from mlrules.statistical.law_pursuit import ENOUGH_ROWS, Solution, solve, trust, typical
+from mlrules.statistical.laws.law import ONE, Factor, Numbers, Product, columns_in, product_of
+from mlrules.statistical.laws.pursuit import ENOUGH_ROWS, Solution, solve, trust, typical
 
 _OUTLIERS, _STEPS, _PARSIMONY = 0.03, 6, 1.2
 _NOISES = (0.0, 0.3, 1e3)

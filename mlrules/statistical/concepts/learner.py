@@ -13,11 +13,11 @@ from mlrules.language.errors import InputError, LimitError
 from mlrules.language.needs import Need
 from mlrules.language.theory import Theory
 from mlrules.statistical.classifier import MAX_CLASSES
-from mlrules.statistical.concept_coding import Coding, noise_of, packed, stacked
-from mlrules.statistical.concept_growth import Indices, Reals
-from mlrules.statistical.concept_rules import describe
-from mlrules.statistical.concept_tables import completed, read_partial
-from mlrules.statistical.concept_tree import Hierarchy, Rows
+from mlrules.statistical.concepts.coding import Coding, noise_of, packed, stacked
+from mlrules.statistical.concepts.growth import Indices, Reals
+from mlrules.statistical.concepts.rules import describe
+from mlrules.statistical.concepts.tables import completed, read_partial
+from mlrules.statistical.concepts.tree import Hierarchy, Rows
 from mlrules.statistical.conditions import TableRule
 from mlrules.statistical.explaining import as_table
 from mlrules.statistical.rule_text import decision_list

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mlrules.statistical.itemsets import Itemsets, Listing, Places
-from mlrules.statistical.itemsets_search import Tree
+from mlrules.statistical.associations.itemsets import Itemsets, Listing, Places
+from mlrules.statistical.associations.search import Tree
 
 MOST_RULES = 20_000_000
 SHORT = 4  # items in a rule that is meant to be read

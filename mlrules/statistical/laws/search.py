@@ -9,8 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlrules.fitting.arrays import Floats
-from mlrules.statistical.law import ONE, Factor, Product, columns_in
-from mlrules.statistical.law_fitting import (
+from mlrules.statistical.laws.fitting import (
     Form,
     Measurements,
     Verdict,
@@ -19,7 +18,8 @@ from mlrules.statistical.law_fitting import (
     single_term,
     term_price,
 )
-from mlrules.statistical.law_pursuit import ENOUGH_ROWS, Pursuit, Subset, solve
+from mlrules.statistical.laws.law import ONE, Factor, Product, columns_in
+from mlrules.statistical.laws.pursuit import ENOUGH_ROWS, Pursuit, Subset, solve
 
 _POWERS = sorted({Fraction(top, low) for low in (1, 2, 3, 4) for top in range(-6, 7)} - {0})
 _POWER_VALUES = np.array(_POWERS, dtype=float)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from mlrules.language.errors import LimitError
-from mlrules.statistical import tree_kernels
+from mlrules.statistical.trees import kernels
 from mlrules.statistical.bins import Bins
-from mlrules.statistical.tree_kernels import Array
-from mlrules.statistical.tree_nodes import entropy
+from mlrules.statistical.trees.kernels import Array
+from mlrules.statistical.trees.nodes import entropy
 
 _MAX_COUNTS = 10_000_000
 _LEADERS = 3  # Categories are lined up by their share of each of so many commonest classes.
@@ -55,11 +55,11 @@ class Splitter:
         self._lines = np.zeros((len(bins.codes) * max(2, _LEADERS), 2 + 256), np.int64)
         self._ratings = np.zeros((len(self._lines), 3))
         steps = _PASSES * (bins.codes.size + 8 * len(self._sizes) * len(weights))
-        self._count_rows = tree_kernels.count_rows.sized(steps)
-        self._sort_rows = tree_kernels.sort_rows.sized(steps)
-        self._line_up = tree_kernels.line_up.sized(steps)
-        self._rate_cuts = tree_kernels.rate_cuts.sized(steps)
-        self._choose_line = tree_kernels.choose_line.sized(steps)
+        self._count_rows = kernels.count_rows.sized(steps)
+        self._sort_rows = kernels.sort_rows.sized(steps)
+        self._line_up = kernels.line_up.sized(steps)
+        self._rate_cuts = kernels.rate_cuts.sized(steps)
+        self._choose_line = kernels.choose_line.sized(steps)
 
     def count(self, rows: Array) -> Array:
         counts = np.zeros((len(self._sizes), len(self.weights)), np.int32)

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from mlrules.fitting.column import Column, Columns, Kind
 from mlrules.language.needs import Need
 from mlrules.statistical.bins import MAX_BINS
-from mlrules.statistical.concept_growth import Reals, first_category, moments
-from mlrules.statistical.concept_tree import Hierarchy, Rows
+from mlrules.statistical.concepts.growth import Reals, first_category, moments
+from mlrules.statistical.concepts.tree import Hierarchy, Rows
 
 _FARTHEST = 1e100  # so that squares stay finite
 

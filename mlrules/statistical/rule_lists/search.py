@@ -12,9 +12,9 @@ from itertools import combinations
 import numpy as np
 
 from mlrules.fitting.arrays import Floats
-from mlrules.statistical.rule_list_cost import Judge, Rule, Rules, surprise
-from mlrules.statistical.rule_list_rows import Examples, Rows, Tests
-from mlrules.statistical.rule_list_scan import Scanner
+from mlrules.statistical.rule_lists.cost import Judge, Rule, Rules, surprise
+from mlrules.statistical.rule_lists.rows import Examples, Rows, Tests
+from mlrules.statistical.rule_lists.scan import Scanner
 
 _MOST_TESTS = 10
 _ROUNDS = 3

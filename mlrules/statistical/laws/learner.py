@@ -18,10 +18,10 @@ from mlrules.language.needs import Need
 from mlrules.language.terms import Var
 from mlrules.language.theory import Theory
 from mlrules.statistical.explaining import as_table, explain_row
-from mlrules.statistical.law import Law
-from mlrules.statistical.law_fitting import Form, Measurements, fit, rounded, single_term
-from mlrules.statistical.law_rules import theory_of
-from mlrules.statistical.law_search import best_equation
+from mlrules.statistical.laws.fitting import Form, Measurements, fit, rounded, single_term
+from mlrules.statistical.laws.law import Law
+from mlrules.statistical.laws.rules import theory_of
+from mlrules.statistical.laws.search import best_equation
 from mlrules.statistical.sample import Sample, read_rows, read_sample
 
 if TYPE_CHECKING:
@@ -41,6 +41,7 @@ class LawDiscovery(Estimator):
     apart. Noise gives one with a chance of about `significance` or less.
     """
 
+    SCORE = "R²"
     _ALLOWED = {  # noqa: RUF012
         "max_terms": one_of(*range(1, 11)),
         "min_fit": SHARE,

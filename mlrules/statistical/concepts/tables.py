@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from mlrules.fitting.column import Column
 from mlrules.fitting.columns import is_table, read_columns
 from mlrules.language.needs import Need
-from mlrules.statistical.concept_coding import empty_column
+from mlrules.statistical.concepts.coding import empty_column
 from mlrules.statistical.sample import Sample, read_rows
 from mlrules.tables.names import letters, predicate_name
 

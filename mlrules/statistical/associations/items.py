@@ -16,7 +16,7 @@ from mlrules.language.errors import InputError
 from mlrules.language.needs import Need
 from mlrules.statistical.bins import roundest
 from mlrules.statistical.conditions import Condition
-from mlrules.statistical.sample import Sample, _usable
+from mlrules.statistical.sample import Sample, usable_name
 from mlrules.tables.baskets import Baskets, read_baskets
 from mlrules.tables.names import predicate_name, require_column
 
@@ -110,7 +110,7 @@ def one_hot(frame: Any) -> tuple[Baskets, tuple[Condition, ...]] | None:
     """A short cut for a pandas frame of booleans, which may have thousands of columns."""
     if not hasattr(frame, "columns") or {*map(str, getattr(frame, "dtypes", ()))} != {"bool"}:
         return None
-    names = [_usable(predicate_name(str(header))) for header in frame.columns]
+    names = [usable_name(predicate_name(str(header))) for header in frame.columns]
     if len({*names, "", "id"}) < len(names) + 2:
         return None
     codes, rows = np.divmod(np.flatnonzero(frame.to_numpy().T), len(frame))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlrules.statistical.concept_growth import (
+from mlrules.statistical.concepts.growth import (
     MOST_CHILDREN,
     SPARE,
     Indices,

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from mlrules.fitting.column import Columns
 from mlrules.statistical.bins import Bins
-from mlrules.statistical.concept_growth import Indices, Reals
+from mlrules.statistical.concepts.growth import Indices, Reals
 from mlrules.statistical.conditions import Condition, TableRule, merged
 
 _MOST_CONDITIONS = 4

@@ -13,12 +13,12 @@ from mlrules.statistical.classifier import CLASS_WEIGHT, RuleClassifier
 from mlrules.statistical.conditions import TableRule
 from mlrules.statistical.rule_text import needs_of
 from mlrules.statistical.sample import Sample, read_rows
-from mlrules.statistical.tree_branches import tree_of
-from mlrules.statistical.tree_growth import Grower
-from mlrules.statistical.tree_nodes import Tree
-from mlrules.statistical.tree_pruning import Shoot
-from mlrules.statistical.tree_rules import rules_of
-from mlrules.statistical.tree_splits import Splitter
+from mlrules.statistical.trees.branches import tree_of
+from mlrules.statistical.trees.growth import Grower
+from mlrules.statistical.trees.nodes import Tree
+from mlrules.statistical.trees.pruning import Shoot
+from mlrules.statistical.trees.rules import rules_of
+from mlrules.statistical.trees.splits import Splitter
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from math import log1p, sqrt
 from statistics import NormalDist
 
-from mlrules.statistical.tree_kernels import Array
-from mlrules.statistical.tree_splits import Split, Splitter
+from mlrules.statistical.trees.kernels import Array
+from mlrules.statistical.trees.splits import Split, Splitter
 
 SLACK = 6.0  # The nats by which a gain is plainly above or below that of chance
 _LEAF_COST, _LEAF_SCALE = 3.0, 2000  # In errors: 0.15 for a tree that makes 100, and 3 for 3,500

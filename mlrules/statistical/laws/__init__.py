@@ -1,0 +1,1 @@
+"""The discovery of numerical laws."""
