@@ -1,0 +1,1 @@
+"""Theory revision: the fewest edits that make a theory fit its examples."""
