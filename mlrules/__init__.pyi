@@ -14,6 +14,9 @@ from .formats import load as load
 from .formats.examples import load_examples as load_examples
 from .formats.task import Task as Task
 from .formats.task import load_task as load_task
+from .hybrid.extraction import Extraction as Extraction
+from .hybrid.extraction import extract_rules as extract_rules
+from .hybrid.kbann.learner import KBANN as KBANN
 from .knowledge.base import KnowledgeBase as KnowledgeBase
 from .knowledge.document import Origin as Origin
 from .knowledge.document import Rule as Rule
@@ -76,6 +79,8 @@ from .symbolic.ebg import EBG as EBG
 from .symbolic.ebg import Derivation as Derivation
 from .symbolic.induction import Induction as Induction
 from .symbolic.induction import InductionReport as InductionReport
+from .symbolic.revision.edits import Edit as Edit
+from .symbolic.revision.learner import Revision as Revision
 from .symbolic.rote import Rote as Rote
 from .symbolic.rote import RoteStore as RoteStore
 from .symbolic.speedup import Gain as Gain

@@ -89,6 +89,7 @@ detail(Inquiry, Size, \+ Goal, [Tree]) :-
     Inquiry = inquiry(Theory, _),
     goal_kind(Theory, Goal, Kind),
     memberchk(Kind, [rules, control(_)]),
+    \+ about_presence(Goal),
     \+ succeeds(Inquiry, Goal),
     why_not(Inquiry, Size, Goal, Tree).
 detail(Inquiry, _, Aggregate, Trees) :-
@@ -102,3 +103,13 @@ detail(Inquiry, _, Aggregate, Trees) :-
     Solution = ( prove(Theory, Goal, Steps), trees(Theory, Steps, 100, Proof) ),
     within_reach(Inquiry, findnsols(Count, Proof, Solution, Proofs)),
     append(Proofs, Trees).
+
+%   about_presence(@Goal): it only asks whether cells are empty, so its failure speaks for itself.
+
+about_presence(Goal) :-
+    subsumes_term(missing(_, _), Goal),
+    !.
+about_presence(Goal) :-
+    subsumes_term((missing(_, _) ; _), Goal),
+    arg(2, Goal, Rest),
+    about_presence(Rest).

@@ -84,6 +84,11 @@ def test_a_prediction_is_explained_by_its_rule():
     assert f"年龄(row, {row['年龄']:.0f})" in str(learner.explain(row.to_dict()))
 
 
+def test_a_default_is_explained_by_the_rules_that_fail():
+    learner = ml.DecisionTree().fit({"age": [20, 25, 28, 60, 70], "y": [*"aaabb"]}, "y")
+    assert "✗ age(row, 22), and 22 > 50 is false" in str(learner.explain({"age": 22}))
+
+
 def test_a_frame_and_its_file_are_one_sample(tmp_path):
     table = spoilt(customers()).dropna(subset="Outcome")
     table.to_csv(path := tmp_path / "t.csv", index=False)

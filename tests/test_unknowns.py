@@ -252,3 +252,13 @@ def test_a_certain_way_to_succeed_overrides_an_earlier_one_in_doubt():
         assert policy.decide({"score": 800})["rate"] == 0.03
         assert policy.decide({"score": 650}).missing == ["debt"]
         assert policy.decide({"debt": 5}).missing == ["score"]
+
+
+@pytest.mark.parametrize("route", ["sql", "prolog"])
+def test_at_least_counts_each_condition_once(route):
+    theory = ml.parse("""
+        @target flu/1.
+        flu(P) if at_least(2, [fever(P, yes), (age(P, A), (A > 60 or A > 65)), not fit(P, yes)]).
+    """)
+    table = {"fever": ["yes", "no", None, "Yes"], "age": [70, 70, 30, 20], "fit": [*"yynn"]}
+    assert ml.decide(theory, table, route=route).to_list() == [True, False, None, True]

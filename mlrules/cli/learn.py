@@ -10,7 +10,7 @@ import click
 import mlrules as ml
 from mlrules.cli import options, table_option
 from mlrules.cli.methods import ON_TABLES
-from mlrules.cli.options import deliver, keep_input, remark
+from mlrules.cli.options import deliver, is_model, keep_input, remark
 from mlrules.formats.task import is_task
 from mlrules.language.files import read_text
 
@@ -47,7 +47,7 @@ class Request:
         return self.given_timeout or 60.0
 
     def is_about_a_table(self) -> bool:
-        if self.data or self.target or self.exclude or self.source == "-":
+        if self.data or self.target or self.exclude or self.source == "-" or is_model(self.source):
             return True
         if self.source.lower().endswith((".rules", ".pl")) or is_task(self.source):
             return False

@@ -14,6 +14,8 @@ ON_TABLES = {
     "clusters": Method("ConceptClustering", needs_labels=False),
     "associations": Method("AssociationRules", needs_labels=False),
     "laws": Method("LawDiscovery", needs_labels=False),
+    "revision": Method("Revision"),
+    "kbann": Method("KBANN"),
     "perceptron": Method("Perceptron"),
     "mlp": Method("MLP"),
     **{

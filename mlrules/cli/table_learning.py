@@ -36,7 +36,8 @@ def learn_from_table(method: str | None, request: "Request") -> None:
         spelling = Spelling(sheet=request.sheet, dates=request.dates, decimal=request.decimal)
         path = _rereadable(request.data or request.source, stack)
         table = TableFile(path, spelling, request.exclude)
-        is_learned = _learn(method, table, request)
+        is_extraction = is_model(request.source)
+        is_learned = _extract(table, request) if is_extraction else _learn(method, table, request)
     for message in dict.fromkeys(str(each.message) for each in remarks):
         remark(f"warning: {message}")
     sys.exit(0 if is_learned else 1)
@@ -44,11 +45,11 @@ def learn_from_table(method: str | None, request: "Request") -> None:
 
 def _learn(method: str | None, table: TableFile, request: "Request") -> bool:
     is_baskets = suffix_of(table.path) == ".dat" and not request.target
-    method = method or ("associations" if is_baskets else None)
+    method = method or ("revision" if request.data else "associations" if is_baskets else None)
     learner = _learner(method or "rules", request)
     target = request.target or _implied_target(method or "rules", table, request)
     sample = read_sample(table, target) if target and hasattr(learner, "validate") else None
-    if sample and not (method or request.data) and are_quantities(np.asarray(sample.y)):
+    if sample and not method and are_quantities(np.asarray(sample.y)):
         method, learner, sample = "laws", _learner("laws", request), None
         remark(f"{target} holds quantities. To learn them as classes, add --method rules.")
     with _time_limit(None if "timeout" in learner.get_params() else request.given_timeout):
@@ -65,6 +66,16 @@ def _learn(method: str | None, table: TableFile, request: "Request") -> bool:
         needs_rows = "X" in signature(learner.plot).parameters
         learner.plot(*((table, target) if needs_rows else ()), path=request.plot)
     return _deliver(learner, request)
+
+
+def _extract(table: TableFile, request: "Request") -> bool:
+    if not request.data:
+        raise ml.InputError("rules for a model are found from its answers", "add --data TABLE")
+    settings = dict(map(_setting, request.settings))
+    learner = ml.RuleList().set_params(**settings)
+    extraction = ml.extract_rules(ml.load_model(request.source), table, learner=learner)
+    remark(f"Method: extraction\n{extraction}")
+    return _deliver_rules(extraction.rules, request.output)
 
 
 def _learner(method: str, request: "Request") -> Any:
@@ -128,8 +139,12 @@ def _deliver(learner: Any, request: "Request") -> bool:
         return True
     is_whole = request.full or getattr(learner, "REPAIRS", False)
     theory = getattr(learner, "theory_", learner.rules_) if is_whole else learner.rules_
-    if theory.clauses and request.output:
-        theory.save(request.output)
+    return _deliver_rules(theory, request.output)
+
+
+def _deliver_rules(theory: "ml.Theory", output: str | None) -> bool:
+    if theory.clauses and output:
+        theory.save(output)
     elif theory.clauses:
         deliver(str(theory), None)
     return bool(theory.clauses)

@@ -137,6 +137,8 @@ def split_labels(
         return columns, label.numbers.astype(np.int64) if is_whole else label.numbers
     if label.kind != "text":
         label = Column.of_texts(str(label.cell(row)) for row in range(len(label)))
+    if not is_text and {text.lower() for text in label.values} <= {"true", "false"}:
+        return columns, np.array([text.lower() == "true" for text in label.values])[label.codes]
     usual = [label.values[code] for code in np.argsort(-label.counts, kind="stable")]
     known = [] if classes is None else [*map(str, classes)]
     spellings = {text.casefold(): text for text in reversed([*known, *usual])}

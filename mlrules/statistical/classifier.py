@@ -70,6 +70,19 @@ class RuleClassifier(Estimator):
             for rule, counts in zip(rules, self.class_counts_.tolist(), strict=True)
         ]
 
+    def recounted(self, X: Any, y: Any = None) -> list[TableRule]:
+        """`decision_list_`, with the support and precision that it has on other rows."""
+        rows = self._read(X, y)
+        places, count = self._places(rows), len(self.decision_list_)
+        is_right = self._labels(rows) == as_labels(as_array(rows.size, rows.y))
+        figures = (
+            np.bincount(each, minlength=count).tolist() for each in (places, places[is_right])
+        )
+        return [
+            replace(rule, support=support, correct=correct)
+            for rule, support, correct in zip(self.decision_list_, *figures, strict=True)
+        ]
+
     def _class_weights(self, labels: NDArray[np.intp]) -> Floats:
         given, names = getattr(self, "class_weight", None), self.classes_.tolist()
         if given == "balanced":

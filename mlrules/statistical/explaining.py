@@ -7,12 +7,13 @@ from mlrules.fitting.columns import is_table
 from mlrules.language.errors import InputError
 from mlrules.language.explanations import Explanation
 from mlrules.language.statements import Clause
-from mlrules.language.terms import Term
+from mlrules.language.terms import Term, is_term
 from mlrules.language.theory import Theory
 from mlrules.statistical.rule_text import constant
 from mlrules.statistical.sample import Sample
 
 KEY = "row"
+_MOST_OTHERS = 5
 
 
 def as_table(row: Any) -> Any:
@@ -25,7 +26,10 @@ def as_table(row: Any) -> Any:
 
 
 def explain_row(rules: Theory, row: Sample, target: str, value: Any) -> Explanation:
-    """The proof that `rules` give the `target` of the only `row` this `value`."""
+    """The proof that `rules` give the `target` of the only `row` this `value`.
+
+    A default rule has no conditions to show, so its proof says why the other values do not hold.
+    """
     from mlrules.engine.engine import Engine
 
     if row.size != 1:
@@ -34,4 +38,12 @@ def explain_row(rules: Theory, row: Sample, target: str, value: Any) -> Explanat
     cells = {name: column.cell(0) for name, column in row.columns.items() if name in inputs}
     facts = (Clause(Term(n, KEY, constant(cell))) for n, cell in cells.items() if cell is not None)
     with Engine(rules + Theory(facts)) as engine:
-        return engine.explain(Term(target, KEY, constant(value)))
+        explanation = engine.explain(Term(target, KEY, value := constant(value)))
+        if not explanation.tree.children:
+            heads = (clause.head for clause in rules.clauses)
+            others = [
+                *{h.args[1]: None for h in heads if is_term(h, target, 2) and h.args[1] != value}
+            ]
+            denials = (Term("\\+", Term(target, KEY, other)) for other in others[:_MOST_OTHERS])
+            explanation.tree.children += (engine.explain(denial).tree for denial in denials)
+        return explanation

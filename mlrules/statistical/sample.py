@@ -134,10 +134,6 @@ def _labelled(columns: Columns, y: Any, X: Any, classes: Any) -> Sample:
         columns, y = split_labels(columns, y, classes, name_of(X))
         if not (size := len(y)):
             raise InputError(f"{name_of(X)} has no row with a label")
-        is_text = classes is not None and np.asarray(classes).dtype.kind == "U"
-        if y.dtype.kind == "U" and not is_text and str(y[0]).lower() in ("true", "false"):
-            words = np.char.lower(y)
-            y = words == "true" if np.isin(words, ["true", "false"]).all() else y
     return Sample(columns, size, None if y is None else as_array(size, y))
 
 
