@@ -3,9 +3,20 @@
 from abc import ABC, abstractmethod
 from inspect import signature
 from os import PathLike
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from mlrules.language.errors import Error, InputError, suggest
+
+
+Record = TypeVar("Record", bound=type)
+SAVED: dict[str, type] = {}
+
+
+def saved(kind: Record) -> Record:
+    """Lets model files hold a dataclass or named tuple that is not public, under its name."""
+    if SAVED.setdefault(kind.__name__, kind).__module__ != kind.__module__:
+        raise TypeError(f"two saved records are called {kind.__name__}")
+    return kind
 
 
 class NotFittedError(Error, AttributeError):

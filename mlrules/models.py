@@ -17,7 +17,7 @@ from mlrules.language.proofs import Step
 from mlrules.language.statements import Clause, Example
 from mlrules.language.terms import Term, Var, flatten, unflatten
 from mlrules.language.theory import Theory
-from mlrules.learner import Learner
+from mlrules.learner import SAVED, Learner
 
 FORMAT = 1
 _RECORDS: dict[str, Any] = {
@@ -46,6 +46,7 @@ def load_model(path: str | PathLike[str]) -> Learner:
             model = json.loads(archive.read("model.json"))
             if model["format"] != FORMAT:
                 raise Error(f"{path} has model format {model['format']}", "upgrade mlrules")
+            _public(model["learner"])  # its module declares the records that it saves
             settings, results = (
                 {name: _decoded(value, archive) for name, value in model[part].items()}
                 for part in ("settings", "results")
@@ -119,6 +120,8 @@ def _parts(value: Any, archive: zipfile.ZipFile) -> tuple[str, Any]:
 def _decoded(value: Any, archive: zipfile.ZipFile) -> Any:
     if not isinstance(value, list):
         return value
+    if value[0] == "Learner":
+        _public(value[1])
     kind, parts = value[0], [_decoded(part, archive) for part in value[1:]]
     match kind:
         case "list" | "tuple":
@@ -145,7 +148,7 @@ def _decoded(value: Any, archive: zipfile.ZipFile) -> Any:
             if kind == "objects":
                 return numpy.array(parts, dtype=object)
             return numpy.load(io.BytesIO(archive.read(parts[0])), allow_pickle=False)[()]
-    record = _RECORDS.get(kind) or _public(kind)
-    if not (is_dataclass(record) or kind in _RECORDS):
+    record = _RECORDS.get(kind) or SAVED.get(kind)
+    if record is None and not is_dataclass(record := _public(kind)):
         raise TypeError(kind)
     return record(*parts)

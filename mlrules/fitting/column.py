@@ -57,6 +57,9 @@ class Column:
         is_whole = number.is_integer() and abs(number) < 2**53
         return day_of(number) if self.kind == "date" else int(number) if is_whole else number
 
+    def cells(self) -> list[str | float | date | None]:
+        return [*map(self.cell, range(len(self)))]
+
     def take(self, rows: NDArray[Any]) -> Self:
         """The cells at some positions, or those that a mask selects."""
         rows = np.flatnonzero(rows) if rows.dtype == bool else rows

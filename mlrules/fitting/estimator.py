@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -19,16 +20,22 @@ class Estimator(Learner):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn anew. A fit that fails, or is interrupted, leaves the learner as it was."""
+        with self._all_or_nothing():
+            self._forget()
+            self._fit(X, y)
+        return self
+
+    @contextmanager
+    def _all_or_nothing(self) -> Iterator[None]:
+        """Checks the settings. After an error, each result is again the object that it was."""
         self._check_settings()
         earlier = self._results()
         try:
-            self._forget()
-            self._fit(X, y)
+            yield
         except BaseException:
             self._forget()
             vars(self).update(earlier)
             raise
-        return self
 
     @abstractmethod
     def _fit(self, X: Any, y: Any) -> None:

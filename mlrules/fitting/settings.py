@@ -32,6 +32,11 @@ def one_of(*choices: object) -> Allowed:
     )
 
 
+def between(low: float, high: float) -> Allowed:
+    words = f"above {low:g} and at most {high:g}"
+    return Allowed(words, lambda value: _is_number(value) and low < value <= high)
+
+
 def either(*options: Allowed) -> Allowed:
     words = ", or ".join(option.words for option in options)
     return Allowed(words, lambda value: any(option.holds(value) for option in options))
