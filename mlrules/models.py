@@ -84,6 +84,10 @@ def _encoded(value: Any, archive: zipfile.ZipFile) -> Any:
 
 def _parts(value: Any, archive: zipfile.ZipFile) -> tuple[str, Any]:
     match value:
+        case Theory(verbatim=True):
+            from mlrules.language.passages import text_in
+
+            return "verbatim", [text_in(value, None)]
         case Theory():
             return "Theory", [str(value)]
         case Term():
@@ -134,6 +138,9 @@ def _decoded(value: Any, archive: zipfile.ZipFile) -> Any:
             return int(parts[0], 16)
         case "Theory":
             return parse(parts[0])
+        case "verbatim":
+            theory = parse(parts[0])
+            return Theory(theory.statements, theory.written, verbatim=True)
         case "Term":
             return unflatten(parts)[0]
         case "Step":

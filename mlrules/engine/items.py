@@ -79,6 +79,8 @@ def _item(statement: Clause | Facts | Declaration) -> str | None:
             return encode(Term("imported", Term("/", *indicator(relation))))
         case Declaration("input", Term(_, (column, kind))):
             return encode(Term("input", column, kind))
+        case Declaration("fixed", str()):
+            return None  # it names a rule, which only revision would change
         case Declaration(kind, term) if kind in _FOR_THE_ENGINE:
             return encode(Term(kind, term))
     return None

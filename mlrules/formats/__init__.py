@@ -5,10 +5,11 @@ from os import PathLike
 from pathlib import Path
 
 from mlrules.formats.including import included
+from mlrules.language.declarations import check_names
 from mlrules.language.errors import Error
 from mlrules.language.files import read_text
-from mlrules.language.statements import Declaration, Import, Statement, imports_among
-from mlrules.language.theory import Theory
+from mlrules.language.statements import Declaration, Import, Statement
+from mlrules.language.theory import Theory, Written
 
 _PROLOG = (".pl", ".pro", ".prolog")
 _SME = (".dgr", ".vcb")
@@ -27,33 +28,42 @@ def load(path: str | PathLike[str]) -> Theory:
 
         if holds_task(Path(path)):
             return load_task(path).as_theory()
-    statements = list(_statements(Path(path), set(), 0))
-    imports_among(statements)
-    return Theory(statements)
+    file = Path(path)
+    text = _text(file)
+    statements = list(_statements(file, text, set(), 0))
+    check_names(statements)
+    return Theory(statements, Written(text, str(file), file.parent.resolve()))
 
 
-def _statements(path: Path, seen: set[Path], depth: int) -> Iterator[Statement]:
-    seen.add(path.resolve())
+def _text(path: Path) -> str:
     if path.suffix.lower() in _PROLOG:
         from mlrules.formats.programs import read_source
+
+        return read_source(path)
+    return read_text(path)
+
+
+def _statements(path: Path, text: str, seen: set[Path], depth: int) -> Iterator[Statement]:
+    seen.add(path.resolve())
+    if path.suffix.lower() in _PROLOG:
         from mlrules.formats.prolog import read_prolog
 
-        statements = read_prolog(read_source(path), str(path))
+        statements = read_prolog(text, str(path))
     elif path.suffix.lower() in _SME:
         from mlrules.formats.sme import read_sme
 
-        statements = read_sme(read_text(path), path)
+        statements = read_sme(text, path)
     else:
         from mlrules.language.parser import parse_statements
 
-        statements = parse_statements(read_text(path), str(path))
+        statements = parse_statements(text, str(path))
     for statement in statements:
         if isinstance(statement, Import) and statement.file:
             yield statement.at(_imported(path, statement))
         elif not (isinstance(statement, Declaration) and statement.kind == "include"):
             yield statement
         elif (other := included(path, statement, depth, _THEORIES)).resolve() not in seen:
-            yield from _statements(other, seen, depth + 1)
+            yield from _statements(other, _text(other), seen, depth + 1)
 
 
 def _imported(parent: Path, statement: Import) -> Path:

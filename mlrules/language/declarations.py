@@ -1,12 +1,12 @@
 """From the term that was read to the statement that it makes, checking its form."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from mlrules.language.errors import Error, Source, suggest
 from mlrules.language.inputs import PLAIN, is_input
-from mlrules.language.statements import Clause, Declaration, Import
+from mlrules.language.statements import Clause, Declaration, Import, Statement, imports_among
 from mlrules.language.terms import Term, Value, Var, is_term, operands, subterms
 
 
@@ -66,7 +66,7 @@ FORMS = {
     "target": _Form(_is_target, "approve/1, rate/2, all reason/2", is_list=True),
     "first": _Form(lambda term: is_indicator(term) and term.args[1] > 0, "rate/2", is_list=True),
     "input": _Form(is_input, f"score: 300..850, job: one_of([a, b]), pay: {PLAIN}", is_list=True),
-    "fixed": _Form(is_indicator, "age/2", is_list=True),
+    "fixed": _Form(_is_name, "age/2, rule_name", is_list=True),
     "expect": _Form(_is_expectation, "rate(ann) = 0.03"),
     "operational": _Form(_is_criterion, "volume/2, density/2", is_list=True),
     "positive": _Form(is_goal, "safe_to_stack(box, table)"),
@@ -101,6 +101,17 @@ def declare(kind: str, term: Value, source: Source) -> list[Declaration]:
         if kind == "import":
             _check_columns(each.args[0], source)
     return [(Import if kind == "import" else Declaration)(kind, each, source) for each in terms]
+
+
+def check_names(statements: Sequence[Statement]) -> None:
+    """In a whole theory, no name is imported twice, and each rule that `@fixed` names exists."""
+    imports_among(statements)
+    names = {s.name for s in statements if isinstance(s, Clause) and s.name}
+    for each in statements:
+        match each:
+            case Declaration("fixed", str(name)) if name not in names:
+                hint = f"write @rule {name}: before a rule, or a predicate's arity, as in {name}/2"
+                raise Error(f"no rule is named {name}", suggest(name, names) or hint, each.source)
 
 
 def _check_columns(relation: Term, source: Source) -> None:

@@ -11,10 +11,11 @@ from lark import Lark, UnexpectedInput, UnexpectedToken
 
 from mlrules.language import textbook, tokens
 from mlrules.language.builder import Builder, Sentence, current_file
+from mlrules.language.declarations import check_names
 from mlrules.language.errors import Error, InputError, LimitError, ParseError, Source
-from mlrules.language.statements import Case, Clause, Declaration, Statement, expand, imports_among
+from mlrules.language.statements import Case, Clause, Declaration, Statement, expand
 from mlrules.language.terms import Term, Value, indicator
-from mlrules.language.theory import Theory
+from mlrules.language.theory import Theory, Written
 
 _CLOSERS = {"RPAR": ")", "RSQB": "]", "RBRACE": "}"}
 
@@ -28,8 +29,8 @@ def parse(text: str) -> Theory:
             raise Error(
                 "parse reads no files, so it cannot follow @include", hint, statement.source
             )
-    imports_among(statements)
-    return Theory(statements)
+    check_names(statements)
+    return Theory(statements, Written(text))
 
 
 def parse_statements(text: str, file: str) -> list[Statement]:

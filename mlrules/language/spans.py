@@ -1,7 +1,7 @@
 """Where the statements and comments of a text stand, for changing it in place. It must parse."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from lark import Token
@@ -20,7 +20,7 @@ class Span(NamedTuple):
 
 def statement_spans(text: str) -> Iterator[Span]:
     """Each clause and declaration, but for those in textbook notation."""
-    start, depth, tokens = None, 0, _tokens(_plain(text))
+    start, depth, tokens = None, 0, tokens_of(text)
     for token in tokens:
         if token.type in ("CASE", "_TEXTBOOK"):
             awaited = "OPEN_BRACES" if token.type == "CASE" else "RBRACE"
@@ -39,7 +39,7 @@ def statement_spans(text: str) -> Iterator[Span]:
 def comments(text: str) -> Iterator[str]:
     plain, done = _plain(text), 0
     layout = re.compile(tokenizer().get_terminal("LAYOUT").pattern.to_regexp())
-    taken = [(token.start_pos or 0, len(token)) for token in _tokens(plain)]
+    taken = [(token.start_pos or 0, len(token)) for token in tokens_of(text)]
     for start, length in [*taken, (len(text), 0)]:
         for found in layout.finditer(plain, done, start):
             if not found[0].isspace():
@@ -52,5 +52,29 @@ def _plain(text: str) -> str:
     return narrow(re.sub("\r(?!\n)", "\n", re.sub("^\ufeff", " ", text)))
 
 
-def _tokens(plain: str) -> Iterator[Token]:
-    return tokenizer().parse_interactive(plain).iter_parse()
+def tokens_of(text: str) -> Iterator[Token]:
+    """The tokens, with ASCII for full-width punctuation."""
+    return tokenizer().parse_interactive(_plain(text)).iter_parse()
+
+
+def extent(first: Token, last: Token | None = None) -> slice:
+    """Where the tokens from `first` to `last` stand."""
+    last = last or first
+    return slice(first.start_pos or 0, (last.start_pos or 0) + len(last))
+
+
+def spliced(text: str, where: slice, new: str) -> str:
+    return text[: where.start] + new + text[where.stop :]
+
+
+def without(text: str, tokens: Iterable[Token]) -> str:
+    """`text` without `tokens`, their spaces, and the lines that they alone stand on."""
+    for where in sorted(map(extent, tokens), reverse=True):
+        left, right = text[: where.start], text[where.stop :]
+        bare = left.rstrip(" \t")
+        if bare[-1:] in ("", "\n"):
+            right = right.lstrip(" \t")
+            text = bare + right[1:] if right[:1] in ("", "\n") else left + right
+        else:
+            text = (left if right[:1].strip() else bare) + right
+    return text

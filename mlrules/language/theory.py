@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from mlrules.language.errors import InputError, suggest
 from mlrules.language.files import write_atomically
@@ -21,15 +21,40 @@ from mlrules.language.statements import (
 from mlrules.language.terms import Value, variant_key
 
 
+class Written(NamedTuple):
+    """The text that a theory was read from. Its paths start at `folder`, if it is from a file."""
+
+    text: str
+    file: str = "<text>"
+    folder: Path | None = None
+
+
 class Theory:
     """What a `.rules` file says. Two theories are equal if they differ in layout and variable
     names at most, and `parse(str(theory)) == theory`.
+
+    It may remember how it was `written`. A `verbatim` one, such as a revised theory, prints and
+    saves as that text, whose paths start at the folder of its file.
     """
 
-    __slots__ = ("_statements",)
+    __slots__ = ("_statements", "_verbatim", "_written")
 
-    def __init__(self, statements: Iterable[Statement] = ()) -> None:
-        self._statements = tuple(statements)
+    def __init__(
+        self,
+        statements: Iterable[Statement] = (),
+        written: Written | None = None,
+        *,
+        verbatim: bool = False,
+    ) -> None:
+        self._statements, self._written, self._verbatim = tuple(statements), written, verbatim
+
+    @property
+    def written(self) -> Written | None:
+        return self._written
+
+    @property
+    def verbatim(self) -> bool:
+        return self._verbatim
 
     @property
     def statements(self) -> tuple[Statement, ...]:
@@ -112,7 +137,14 @@ class Theory:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the theory to `path`, atomically: as Prolog if it ends in `.pl`."""
-        text = self.to_prolog() if Path(path).suffix.lower() == ".pl" else str(self)
+        if Path(path).suffix.lower() == ".pl":
+            text = self.to_prolog()
+        elif self._verbatim:
+            from mlrules.language.passages import text_in
+
+            text = text_in(self, Path(path).parent)
+        else:
+            text = str(self)
         write_atomically(path, text.encode())
 
     def __add__(self, other: "Theory") -> "Theory":
@@ -130,6 +162,8 @@ class Theory:
         return hash(_key(self._statements))
 
     def __str__(self) -> str:
+        if self._verbatim and self._written:
+            return self._written.text
         return theory_text(self._statements)
 
     def _repr_html_(self) -> str:

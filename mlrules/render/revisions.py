@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from difflib import unified_diff
 from typing import TYPE_CHECKING, Any
 
+from mlrules.language.passages import as_written
 from mlrules.language.printer import term_text
 from mlrules.language.terms import indicator
 from mlrules.language.theory import Theory
@@ -17,11 +18,8 @@ _SHOWN = 8
 
 def diff(theory: Theory, revised: Theory) -> str:
     """The lines that differ between the two as they are written, as a unified diff."""
-    name = theory.written.file if theory.written else "<theory>"
-    old, new = (
-        re.findall(r".*\n|.+", each.written.text if each.written else str(each))
-        for each in (theory, revised)
-    )
+    name = theory.written.file if theory.written else "<text>"
+    old, new = (re.findall(r".*\n|.+", as_written(each).text) for each in (theory, revised))
     return "".join(
         line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
         for line in unified_diff(old, new, name, name, "as written", "revised")
