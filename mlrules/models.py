@@ -155,7 +155,7 @@ def _decoded(value: Any, archive: zipfile.ZipFile) -> Any:
             if kind == "objects":
                 return numpy.array(parts, dtype=object)
             return numpy.load(io.BytesIO(archive.read(parts[0])), allow_pickle=False)[()]
-    record = _RECORDS.get(kind) or SAVED.get(kind)
-    if record is None and not is_dataclass(record := _public(kind)):
+    record: Any = _RECORDS.get(kind) or SAVED.get(kind) or _public(kind)
+    if not (kind in _RECORDS or kind in SAVED or hasattr(record, "__dataclass_fields__")):
         raise TypeError(kind)
     return record(*parts)

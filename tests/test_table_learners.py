@@ -146,6 +146,9 @@ def test_a_condition_on_bins_selects_those_bins(cells, data):
     ("name", "cells", "is_left_out"),
     [
         ("seq", range(100, 140), True),
+        ("year", range(1980, 2020), False),
+        ("size", [*range(20, 40), *range(20)], False),
+        ("note", [*"abcdef"] + [None] * 34, False),
         ("account_number", range(0, 4000, 100), True),
         ("amount_paid", range(0, 4000, 100), False),
         ("store_id", [1, 2] * 20, False),
@@ -154,6 +157,28 @@ def test_a_condition_on_bins_selects_those_bins(cells, data):
 )
 def test_identifiers(name, cells, is_left_out):
     assert (name in read_sample({name: [*cells], "x": [0, 1] * 20}).left_out) == is_left_out
+
+
+@pytest.mark.parametrize(
+    ("spelling", "cause"),
+    [("{}.5%", "move the % to the header"), ("2024-05-01 10:{}:00", "has a time of day")],
+)
+def test_quantities_that_rules_cannot_compare_are_named(spelling, cause):
+    with pytest.warns(UserWarning, match=f"v is left out.*{cause}"):
+        sample = read_sample({"v": [*map(spelling.format, range(10, 30))], "x": [0, 1] * 10})
+    assert [*sample.columns] == ["x"]
+
+
+def test_chinese_dates_get_a_threshold():
+    table = {"日期": [f"2023年9月{day}日" for day in range(1, 21)], "y": [0] * 10 + [1] * 10}
+    assert ml.DecisionTree().fit(table, "y").predict({"日期": ["2024-01-01"]}).tolist() == [1]
+
+
+def test_labels_may_be_computed_from_a_column_but_not_left_in_it():
+    frame = pd.DataFrame({"pay": [1, 2, 3, 7, 8, 9]})
+    assert ml.DecisionTree().fit(frame, frame["pay"] > 5).target_ == "predicted_pay"
+    with pytest.raises(ml.InputError, match="still holds the labels"):
+        ml.DecisionTree().fit(frame, frame["pay"])
 
 
 def test_a_slip_among_numbers_is_named():

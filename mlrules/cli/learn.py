@@ -166,6 +166,10 @@ def learn(method: str | None, **given: Any) -> None:
     if method in ON_TABLES or (method is None and request.is_about_a_table()):
         from mlrules.cli.table_learning import learn_from_table
 
+        for_theories = request.example, request.goals, request.operational, request.case
+        if request.examples_file or request.all_proofs or any(for_theories):
+            hint = "--target names its labels, and --test another table"
+            raise ml.InputError("the rows of a table are the only examples that it takes", hint)
         return learn_from_table(method, request)
     if request.data or request.target or request.exclude or request.settings or request.plot:
         message = "--data, --target, --exclude, --set and --plot are for learning from a table"

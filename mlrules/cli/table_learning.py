@@ -19,7 +19,7 @@ from mlrules.cli.methods import ON_TABLES
 from mlrules.cli.options import deliver, is_model, remark
 from mlrules.fitting.columns import TableFile, open_table
 from mlrules.fitting.labels import are_quantities
-from mlrules.statistical.sample import read_sample
+from mlrules.statistical.sample import Sample, read_sample
 from mlrules.tables.sources import suffix_of
 from mlrules.tables.table import Spelling
 
@@ -36,6 +36,7 @@ def learn_from_table(method: str | None, request: "Request") -> None:
         spelling = Spelling(sheet=request.sheet, dates=request.dates, decimal=request.decimal)
         path = _rereadable(request.data or request.source, stack)
         table = TableFile(path, spelling, request.exclude)
+        stack.enter_context(_time_limit(request.given_timeout))
         is_extraction = is_model(request.source)
         is_learned = _extract(table, request) if is_extraction else _learn(method, table, request)
     for message in dict.fromkeys(str(each.message) for each in remarks):
@@ -43,29 +44,38 @@ def learn_from_table(method: str | None, request: "Request") -> None:
     sys.exit(0 if is_learned else 1)
 
 
-def _learn(method: str | None, table: TableFile, request: "Request") -> bool:
+def _learn(chosen: str | None, table: TableFile, request: "Request") -> bool:
     is_baskets = suffix_of(table.path) == ".dat" and not request.target
-    method = method or ("revision" if request.data else "associations" if is_baskets else None)
-    learner = _learner(method or "rules", request)
-    target = request.target or _implied_target(method or "rules", table, request)
+    method = chosen or ("revision" if request.data else "associations" if is_baskets else "rules")
+    learner = _learner(method, request)
+    target = request.target or _implied_target(method, table, request)
     sample = read_sample(table, target) if target and hasattr(learner, "validate") else None
-    if sample and not method and are_quantities(np.asarray(sample.y)):
+    if sample and not chosen and are_quantities(np.asarray(sample.y)):
         method, learner, sample = "laws", _learner("laws", request), None
         remark(f"{target} holds quantities. To learn them as classes, add --method rules.")
-    with _time_limit(None if "timeout" in learner.get_params() else request.given_timeout):
-        learner.fit(*((sample,) if sample else (table, target)))
-    remark(f"Method: {method or 'rules'} ({type(learner).__name__})")
+    if "timeout" in learner.get_params():  # it stops by itself, with the best so far
+        signal.setitimer(signal.ITIMER_REAL, 0)
+    learner.fit(*((sample,) if sample else (table, target)))
+    remark(f"Method: {method} ({type(learner).__name__})")
     _describe(learner)
     if sample:
-        remark(learner.validate(sample))
+        _validate(learner, sample)
     elif not hasattr(learner, "rules_"):
         _score(learner, table, target, "the training rows")
+    signal.setitimer(signal.ITIMER_REAL, 0)
     if request.test:
         _score(learner, replace(table, path=request.test, exclude=()), target, request.test)
     if request.plot:
         needs_rows = "X" in signature(learner.plot).parameters
         learner.plot(*((table, target) if needs_rows else ()), path=request.plot)
     return _deliver(learner, request)
+
+
+def _validate(learner: Any, sample: Sample) -> None:
+    try:
+        remark(learner.validate(sample))
+    except ml.LimitError as error:
+        remark(f"Not validated: {error.message}")
 
 
 def _extract(table: TableFile, request: "Request") -> bool:
@@ -84,10 +94,11 @@ def _learner(method: str, request: "Request") -> Any:
     if request.data and "theory" not in takes:
         raise ml.InputError(f"{method} starts from no theory", "give the table in place of --data")
     if request.plot and not hasattr(kind, "plot"):
-        raise ml.InputError(f"{method} has no picture", "leave out --plot")
+        raise ml.InputError(f"{method} has no picture", "leave out --plot, or use --method tree")
     if not (hasattr(kind, "rules_") or is_model(request.output)):
         raise ml.InputError(f"what {method} learns is kept in a model file", "add -o model.npz")
     given = {"theory": request.data and request.theory, "timeout": request.given_timeout}
+    given["trusted"] = request.trust
     given = {name: value for name, value in given.items() if name in takes and value is not None}
     return kind(**given).set_params(**settings)
 
@@ -119,7 +130,7 @@ def _describe(learner: Any) -> None:
     if encoding := getattr(learner, "encoding_", None):
         remark(f"Learned from: {', '.join(name for name, _, _ in encoding.columns):.1000}")
     if left_out := getattr(learner, "left_out_", None):
-        remark(f"Left out, as identifiers: {', '.join(left_out):.1000}")
+        remark(f"Left out: {', '.join(left_out):.1000}")
     if hasattr(learner, "report_"):
         remark(learner.report_)
 
@@ -134,6 +145,12 @@ def _score(learner: Any, rows: TableFile, target: str | None, what: str) -> None
 
 def _deliver(learner: Any, request: "Request") -> bool:
     """Whether anything was learned."""
+    if (
+        hasattr(learner, "rules_")
+        and not learner.rules_.clauses
+        and not hasattr(learner, "theory_")
+    ):
+        return False
     if request.output and is_model(request.output):
         learner.save(request.output)
         return True

@@ -25,6 +25,8 @@ def as_array(count: int, y: Any) -> NDArray[Any]:
             label is None or (np.isscalar(label) and label != label) for label in _distinct(labels)
         ):
             raise InputError("y must hold one label for each row, and none may be missing")
+        if len({isinstance(label, str) for label in _distinct(labels)}) > 1:
+            raise InputError("y mixes text with other labels", "make them all text")
         try:
             cells = np.asarray(labels)
         except ValueError:

@@ -104,7 +104,7 @@ def _by_column(X: Any) -> Any:
     if isinstance(X, list):
         return X
     columns = read_columns(X, None)
-    return {n: np.array([*map(c.cell, range(len(c)))], object) for n, c in columns.items()}
+    return {n: np.array(c.cells(), object) for n, c in columns.items()}
 
 
 def _mixture(table: Any, origins: dict[str, Indices], bases: Indices) -> Any:

@@ -1,7 +1,10 @@
 """Making and saving the figure of a plot."""
 
+import re
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
@@ -15,6 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Destination = str | PathLike[str] | None
+_CHINESE = re.compile("Noto Sans CJK|Source Han Sans|WenQuanYi|PingFang|Heiti|Microsoft YaHei")
 
 
 @contextmanager
@@ -28,12 +32,30 @@ def drawing(path: Destination, width: float = 8, height: float = 4) -> Iterator[
     kind = "png" if path is None else Path(path).suffix[1:].lower()
     if kind not in ("png", "svg", "pdf"):
         raise InputError(f"cannot save a plot as {path}", "end its name in .png, .svg or .pdf")
-    with rc_context({"text.parse_math": False, "axes.formatter.use_mathtext": False}):
+    plain: Any = {"text.parse_math": False, "axes.formatter.use_mathtext": False}
+    with rc_context(plain | {"font.family": _fonts()}):
         figure = Figure(figsize=(width, height), layout="constrained")
         yield figure
     if path is not None:
+        write_atomically(path, _image(figure, kind))
+
+
+@cache
+def _fonts() -> list[str]:
+    """The usual font, then those that are installed and have Chinese."""
+    from matplotlib.font_manager import fontManager
+
+    return ["sans-serif", *sorted({f.name for f in fontManager.ttflist if _CHINESE.match(f.name)})]
+
+
+def _image(figure: "Figure", kind: str) -> bytes:
+    with warnings.catch_warnings(record=True) as remarks:
+        warnings.simplefilter("always")
         figure.savefig(image := BytesIO(), format=kind)
-        write_atomically(path, image.getvalue())
+    lacking = "no installed font has some of the plot's letters; install Noto Sans CJK"
+    for message in {lacking if "Glyph" in (text := str(r.message)) else text for r in remarks}:
+        warnings.warn(message, stacklevel=2)
+    return image.getvalue()
 
 
 def by_epoch(axes: "Axes", values: Any, label: str | None = None) -> None:

@@ -1,6 +1,6 @@
 """`Sample`: a table as the learners of rules see it, which is as `decide` will."""
 
-import re
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -21,15 +21,11 @@ from mlrules.fitting.columns import (
 from mlrules.fitting.labels import as_array
 from mlrules.language.errors import InputError
 from mlrules.language.needs import Need
+from mlrules.statistical.roles import is_identifier, second_reading, why_incomparable
 from mlrules.tables.keywords import EMPTY_MARKS, respeller, unifier
-from mlrules.tables.mixed import CANONICAL
-from mlrules.tables.names import letters, predicate_name
+from mlrules.tables.names import letters, predicate_name, require_column
 
-_NAMES_A_ROW = re.compile(
-    r"(.*_)?(id|uuid|key|no|nr|num|number|code)|id_.*|index|row|unnamed_\d+|.*(编号|序号|学号|工号)"
-)
 _TAKEN = ("missing", "member", "is", "not", "if", "and", "or")
-_FEW, _NUMBERING = 10, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,28 +59,39 @@ def read_sample(X: Any, y: Any = None, *, keep_counters: bool = False) -> Sample
         return X if y is None else replace(X, y=as_array(X.size, y))
     is_named, X = _is_named(X), _named(X, y)
     columns = read_columns(X, None)
-    label = _label_name(columns, y, X)
-    if needs := {n: _need_of(c) for n, c in columns.items() if c.is_mixed and n != label}:
+    label = [*columns][require_column(y, [*columns], name_of(X))] if isinstance(y, str) else None
+    if needs := {n: need for n, c in columns.items() if n != label and (need := second_reading(c))}:
         columns |= read_columns(X, needs)
     sample = _labelled(columns, y, X, None)
     columns = {usable_name(name): _unified(column) for name, column in sample.columns.items()}
     learnable = {
         name: column
         for name, column in columns.items()
-        if not (is_named and _is_identifier(name, column, keep_counters))
+        if _is_comparable(name, column)
+        and not (is_named and is_identifier(name, column, keep_counters))
     }
     if not learnable:
-        hint = f"{', '.join(columns):.200} only identifies its rows" if columns else ""
+        hint = f"no rule can use {', '.join(columns):.200}" if columns else ""
         raise InputError(f"{name_of(X)} has no column to learn from", hint)
-    given = getattr(y, "name", None)
-    target = usable_name(
-        label or (predicate_name(given) if isinstance(given, str) else "") or "label"
-    )
-    if letters(target) in map(letters, columns):
-        if given and target in learnable and label is None:
-            raise InputError(f"X still holds the labels, as {given}", f"give y={given!r} alone")
-        target = f"predicted_{target}"
+    target = _target(label or getattr(y, "name", None), columns, sample.y)
     return replace(sample, columns=learnable, target=target, names=tuple(columns))
+
+
+def _is_comparable(name: str, column: Column) -> bool:
+    if cause := why_incomparable(column):
+        warnings.warn(f"{name} is left out: {cause}", stacklevel=6)
+    return not cause
+
+
+def _target(given: object, columns: Columns, y: Any) -> str:
+    """A series that was computed from a column keeps that column's name."""
+    target = usable_name(predicate_name(given) if given and isinstance(given, str) else "label")
+    for name, column in columns.items():
+        if letters(name) == letters(target):
+            if given and column.cells() == y.tolist():
+                raise InputError(f"X still holds the labels, as {given}", f"give y={given!r} alone")
+            return f"predicted_{target}"
+    return target
 
 
 def read_rows(
@@ -104,7 +111,7 @@ def read_rows(
 
 
 def _is_named(X: Any) -> bool:
-    return is_table(X) or hasattr(X, "iloc") and hasattr(X, "columns")  # noqa: RUF021
+    return is_table(X) or type(X).__name__ == "DataFrame"
 
 
 def _named(X: Any, y: Any, names: Sequence[str] = ()) -> Any:
@@ -122,12 +129,6 @@ def _named(X: Any, y: Any, names: Sequence[str] = ()) -> Any:
     return dict(zip(names or positional_names(cells), columns, strict=True))
 
 
-def _label_name(columns: Columns, y: Any, X: Any) -> str | None:
-    from mlrules.tables.names import require_column
-
-    return [*columns][require_column(y, [*columns], name_of(X))] if isinstance(y, str) else None
-
-
 def _labelled(columns: Columns, y: Any, X: Any, classes: Any) -> Sample:
     size = len(next(iter(columns.values()), ()))
     if isinstance(y, str):
@@ -135,14 +136,6 @@ def _labelled(columns: Columns, y: Any, X: Any, classes: Any) -> Sample:
         if not (size := len(y)):
             raise InputError(f"{name_of(X)} has no row with a label")
     return Sample(columns, size, None if y is None else as_array(size, y))
-
-
-def _need_of(mixed: Column) -> Need:
-    """Among many numbers, a few words are slips or mark empty cells. Else all are categories."""
-    is_number = np.array([bool(re.fullmatch(CANONICAL, value)) for value in mixed.values])
-    counts = mixed.counts
-    is_numeric = is_number.sum() > _FEW and counts[is_number].sum() >= 0.7 * counts.sum()
-    return Need("number" if is_numeric and (~is_number).sum() <= _FEW else "text")
 
 
 def usable_name(name: str) -> str:
@@ -164,20 +157,3 @@ def _respelt(column: Column, need: Need) -> Column:
         return column
     declared = (value for value in column.values if value.lower() in EMPTY_MARKS)
     return column.respelt(respeller((*need.keywords, *declared)))
-
-
-def _is_identifier(name: str, column: Column, keep_counters: bool) -> bool:
-    if name == "id":
-        return True
-    if column.kind == "text":
-        filled, distinct = int(column.counts.sum()), len(column.values)
-        return distinct == filled > _FEW / 2 or distinct > max(2 * _FEW, 0.8 * filled)
-    numbers = column.numbers[~column.is_empty]
-    is_called_so = bool(_NAMES_A_ROW.fullmatch(name))
-    may_count = len(numbers) >= _NUMBERING and np.ptp(numbers) == len(numbers) - 1
-    if column.kind == "date" or not (is_called_so or may_count) or (numbers % 1).any():
-        return False
-    distinct = len(np.unique(numbers))
-    if is_called_so:
-        return distinct > max(3, len(numbers) / 2)
-    return distinct == len(numbers) and not keep_counters

@@ -25,13 +25,21 @@ class Validation:
     recalls: tuple[tuple[object, float], ...]
 
     def __str__(self) -> str:
-        error = 1.96 * (self.accuracy * (1 - self.accuracy) / self.rows) ** 0.5
+        low, high = _interval(self.accuracy, self.rows)
         how = f"{self.rows:,} rows held out in {self.folds} fold{'s' * (self.folds > 1)}"
         each = ", ".join(f"{label} {recall:.1%}" for label, recall in self.recalls)
         return (
-            f"Validated accuracy: {self.accuracy:.1%} ± {error:.1%} ({how})\n"
+            f"Validated accuracy: {self.accuracy:.1%} ({how})\n"
+            f"  95% interval: {low:.1%} to {high:.1%}\n"
             f"  by class: {each:.500}\n  always guessing the commonest: {self.baseline:.1%}"
         )
+
+
+def _interval(share: float, count: int, z: float = 1.96) -> tuple[float, float]:
+    """Wilson's, which also holds for few rows and for shares near 1."""
+    middle = (count * share + z * z / 2) / (count + z * z)
+    half = z * (count * share * (1 - share) + z * z / 4) ** 0.5 / (count + z * z)
+    return max(middle - half, 0), middle + half
 
 
 def cross_validate(learner: Learner, sample: Sample) -> Validation:
