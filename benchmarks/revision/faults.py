@@ -13,6 +13,7 @@ import mlrules as ml
 from benchmarks.revision.populations import POPULATIONS
 from mlrules.language.statements import Clause
 from mlrules.language.terms import Term, Value, Var, chain, indicator, operands, variables
+from mlrules.symbolic.revision.declaring import new_declarations
 
 KINDS = ("moved threshold", "dropped condition", "extra condition", "dropped rule", "extra rule")
 NOISE, LEAST_CHANGE, UNSEEN = 0.05, 0.03, 5000
@@ -59,7 +60,9 @@ def _planted(
     planted: list[str] = []
 
     def with_faults(chosen: dict[Clause, list[Clause]]) -> ml.Theory:
-        return ml.Theory(new for old in true.statements for new in chosen.get(old, [old]))
+        faulty = ml.Theory(new for old in true.statements for new in chosen.get(old, [old]))
+        declarations = [*(each for _, each in true.declarations()), *new_declarations(true, faulty)]
+        return ml.Theory([*declarations, *faulty.clauses])
 
     def differ(one: dict[Clause, list[Clause]], other: dict[Clause, list[Clause]]) -> bool:
         left, right = (decisions(with_faults(each), frame) for each in (one, other))
@@ -112,8 +115,8 @@ def _bodies(
             moved = Term(goal.name, goal.args[0], _moved(goal.args[1], random))
             yield [*goals[:i], moved, *goals[i + 1 :]]
         elif kind == "dropped condition" and (compares or variables(goal) == [row]):
-            # A comparison goes with the goal before it, which reads its number.
-            if rest := [*goals[: i - compares], *goals[i + 1 :]]:
+            rest = [*goals[: i - compares], *goals[i + 1 :]]  # a number goes with its comparison
+            if rest:
                 yield rest
 
 

@@ -69,7 +69,7 @@ def spliced(text: str, where: slice, new: str) -> str:
 
 def without(text: str, tokens: Iterable[Token]) -> str:
     """`text` without `tokens`, their spaces, and the lines that they alone stand on."""
-    for where in sorted(map(extent, tokens), reverse=True):
+    for where in sorted(map(extent, tokens), key=lambda where: -where.start):
         left, right = text[: where.start], text[where.stop :]
         bare = left.rstrip(" \t")
         if bare[-1:] in ("", "\n"):
