@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
@@ -58,6 +59,7 @@ def _planted(
     """Each fault is in a clause of its own, and matters both alone and beside the others."""
     faults: dict[Clause, list[Clause]] = {}
     planted: list[str] = []
+    decided = cache(lambda theory: decisions(theory, frame))
 
     def with_faults(chosen: dict[Clause, list[Clause]]) -> ml.Theory:
         faulty = ml.Theory(new for old in true.statements for new in chosen.get(old, [old]))
@@ -65,7 +67,7 @@ def _planted(
         return ml.Theory([*declarations, *faulty.clauses])
 
     def differ(one: dict[Clause, list[Clause]], other: dict[Clause, list[Clause]]) -> bool:
-        left, right = (decisions(with_faults(each), frame) for each in (one, other))
+        left, right = (decided(with_faults(each)) for each in (one, other))
         return bool(np.mean(left != right) >= LEAST_CHANGE)
 
     while len(faults) < count:
