@@ -1,5 +1,6 @@
 import gzip
 import random
+import zipfile
 from itertools import combinations
 
 import numpy as np
@@ -59,6 +60,7 @@ def test_rules_equal_brute_force(seed):
     sure = {(s - {i}, i): count / counts[s - {i}] for s, count in counts.items() for i in s}
     strong = {(body, head) for (body, head), share in sure.items() if body and share >= 0.5}
     rules = ml.AssociationRules(least / total, closed=seed > 5).fit(baskets).associations_
+    strong = {(body, head) for body, head in strong if seed <= 5 or len(body) < 4}
     assert {rule[:2] for rule in rules} == strong
     for body, head, support, confidence, lift, _ in rules:
         assert (support, confidence) == (counts[body | {head}] / total, sure[body, head])
@@ -129,7 +131,8 @@ def test_table_rules_cite_what_they_give(table):
     rules = learner.rules_
     heads = ml.Theory(rules.statements[: -len(rules.clauses)])
     clause = next(each for each in rules.clauses if each.head.args[1] == "pays = yes")
-    fires = np.array([*map(bool, ml.decide(heads + ml.Theory([clause]), table).to_list())])
+    blank = table.assign(pays=None)
+    fires = np.array([*map(bool, ml.decide(heads + ml.Theory([clause]), blank).to_list())])
     right = (fires & (table.pays == "yes")).sum()
     assert f"({right}), confidence {right / fires.sum():.1%}" in clause.citation
     assert "pays = yes" in learner.predict([{"job": "farm"}])[0]
@@ -145,10 +148,14 @@ def test_class_rules_decide_as_they_predict(table):
 
 def test_limits_suggest_a_support(monkeypatch):
     monkeypatch.setattr(itemsets, "_COMFORTABLE", 10)
-    monkeypatch.setattr(listing, "MOST_RULES", 30)
+    monkeypatch.setattr(listing, "MAX_RULES", 30)
+    learner = ml.AssociationRules(0.2).fit(SHOP)
     with pytest.raises(ml.LimitError, match=r"(?s)rules.*set min_support=0\.45"):
-        len(ml.AssociationRules(0.2).fit(SHOP).associations_)
-    monkeypatch.setattr(itemsets, "MOST_SETS", 20)
+        len(learner.associations_)
+    for each in (learner, ml.AssociationRules(0.2, closed=True).fit(SHOP)):
+        assert each.report_
+        assert each.rules_.statements
+    monkeypatch.setattr(itemsets, "MAX_SETS", 20)
     with pytest.raises(ml.LimitError, match=r"(?s)item sets.*set min_support=0\.45"):
         found(SHOP, 0.2)
 
@@ -157,3 +164,64 @@ def test_limits_suggest_a_support(monkeypatch):
 def test_bad_input(X):
     with pytest.raises(ml.InputError):
         found(X)
+
+
+@pytest.mark.parametrize("title", ["Sales report\n\n", "\nSales, March\nNorth\n,,\n\n"])
+@pytest.mark.parametrize("name", ["shop.csv", "shop.dat"])
+def test_a_title_is_no_basket(tmp_path, title, name):
+    (tmp_path / name).write_text(title + "\n".join(map(",".join, SHOP)))
+    sets = ml.AssociationRules(0.2).fit(tmp_path / name).itemsets_
+    assert (sets.baskets, sets.all_items) == (5, 6)
+
+
+@pytest.mark.parametrize("text", ["tea jam\n\nb c\nb jam", "tea\n\nb c\n\nb", "7\n\n1 2\n1"])
+def test_a_first_basket_is_no_title(tmp_path, text):
+    (tmp_path / "shop.dat").write_text(text)
+    assert ml.AssociationRules().fit(tmp_path / "shop.dat").itemsets_.baskets == 3
+
+
+def test_a_long_table_gets_an_answer_for_each_order_in_turn():
+    learner = ml.AssociationRules(0.4).fit([["a", "b"], ["c", "d"]] * 3)
+    orders = pd.DataFrame({"order_id": [9, 5, 7], "item": ["a", None, "c"]})
+    assert learner.predict(orders) == [["b"], [], ["d"]]
+
+
+@pytest.mark.parametrize("closed", [False, True])
+def test_a_model_file_has_only_what_is_frequent(tmp_path, table, closed):
+    table.loc[0, "job"] = "secret"
+    for X, y in [([*SHOP, ["milk", *["secret"] * 5]], None), (table, None), (table, "pays")]:
+        learner = ml.AssociationRules(0.2, closed=closed).fit(X, y)
+        learner.save(tmp_path / "model")
+        with zipfile.ZipFile(tmp_path / "model") as archive:
+            assert b"secret" not in archive.read("model.json")
+        loaded = ml.load_model(tmp_path / "model")
+        assert [*loaded.itemsets_] == [*learner.itemsets_]
+        assert str(loaded.rules_) == str(learner.rules_)
+
+
+def test_the_file_does_not_grow_with_the_baskets(tmp_path):
+    for count in (1, 100):
+        ml.AssociationRules(0.4).fit(SHOP * count).save(tmp_path / str(count))
+    assert (tmp_path / "100").stat().st_size < (tmp_path / "1").stat().st_size + 50
+
+
+@pytest.mark.parametrize("most", [2, 20])
+def test_rules_give_what_predict_does(table, most):
+    holed = table.mask(np.random.default_rng(0).random(table.shape) < 0.3)
+    ticks = pd.DataFrame([dict.fromkeys(basket, 1) for basket in SHOP]).fillna(0)
+    for X, rows in [(table, holed), (ticks, ticks), (ticks > 0, ticks > 0)]:
+        learner = ml.AssociationRules(max_rules=most).fit(X)
+        decided = ml.decide(ml.parse(str(learner.rules_)), rows).to_list()
+        assert [*map(set, learner.predict(rows))] == [set(each or ()) for each in decided]
+        assert learner.n_features_in_ == X.shape[1]
+    learner = ml.AssociationRules(max_rules=most).fit(SHOP)
+    with ml.Engine(learner.rules_ + ml.parse("has(a, beer). has(a, nappies). has(a, cola).")) as e:
+        asked = {answer["X"] for answer in e.ask("likely(a, X)")}
+    assert asked == {*learner.predict([["beer", "nappies", "cola"]])[0]}
+
+
+def test_weights_bring_out_a_rare_class():
+    X, y = {"sign": ["a"] * 20 + ["b"] * 80}, ["ill"] * 8 + ["well"] * 92
+    for weights, label in [(None, "well"), ("balanced", "ill")]:
+        learner = ml.AssociationRules(class_weight=weights).fit(X, y)
+        assert [*learner.predict({"sign": ["a", "b"]})] == [label, "well"]

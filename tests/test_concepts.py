@@ -1,3 +1,4 @@
+import zipfile
 from collections import Counter
 from itertools import product
 
@@ -82,8 +83,8 @@ def shape(concept):
 
 
 def shape_of(model, concept=0):
-    children = np.flatnonzero(model.parents_ == concept)
-    return model.totals_[concept, 0], [shape_of(model, child) for child in children]
+    children = np.flatnonzero(model.tree_.parents == concept)
+    return model.tree_.totals[concept, 0], [shape_of(model, child) for child in children]
 
 
 def test_the_tree_and_its_utility_are_the_textbook_ones():
@@ -146,19 +147,19 @@ def test_a_stream_may_bring_new_labels_and_a_column_s_first_value():
     model.partial_fit([{"cover": "hair"}], ["mammal"])
     with pytest.raises(ml.InputError, match="every batch"):
         model.partial_fit([{"cover": "hair"}])
-    assert model.totals_[0, 0] == 3
+    assert model.tree_.totals[0, 0] == 3
     assert [*model.predict([{"cover": "scales"}, {"cover": "hair"}])] == ["fish", "mammal"]
     assert model.predict_column([{"cover": "scales"}], "size") == [2]
 
 
-def test_the_hierarchy_and_the_kept_rows_are_bounded(monkeypatch):
-    monkeypatch.setattr(concepts, "KEPT_ROWS", 20)
+def test_the_hierarchy_and_the_stand_ins_are_bounded(monkeypatch):
+    monkeypatch.setattr(concepts, "STAND_INS", 20)
     X, y = animals(150)
     model = ml.ConceptClustering(max_concepts=50, **NAIVE)
     for batch in np.random.default_rng(0).permutation(150).reshape(2, -1):
         model.partial_fit(X.iloc[batch], y[batch])
-    assert len(model.parents_) <= 50
-    assert (model.totals_[0, 0], len(model.kept_labels_), model.score(X, y)) == (150, 20, 1)
+    assert len(model.tree_.parents) <= 50
+    assert (model.tree_.totals[0, 0], model.votes_[0].sum(), model.score(X, y)) == (150, 95, 1)
 
 
 def test_empty_cells_are_predicted(model):
@@ -194,7 +195,7 @@ def test_words(model):
     assert [reason.column for reason in why.reasons] == ["body_cover", "moves"]
     assert "for: moves is swims (100% here, 0% there)" in str(why)
     assert "15 rows: body_cover scales 100%, moves swims 100%" in model.report_
-    assert len(model.to_text(99).splitlines()) == len(model.parents_)
+    assert len(model.to_text(99).splitlines()) == len(model.tree_.parents)
 
 
 def test_bad_input(model, monkeypatch):
@@ -212,3 +213,32 @@ def test_bad_input(model, monkeypatch):
     monkeypatch.setattr(concepts, "MAX_TOTALS", 10)
     with pytest.raises(ml.LimitError, match="max_concepts"):
         ml.ConceptClustering().fit(X)
+
+
+def test_a_model_file_keeps_no_sample_of_the_rows(tmp_path):
+    X, y = animals()
+    ml.ConceptClustering().fit(X, y).save(tmp_path / "model")
+    with np.load(tmp_path / "model") as file, zipfile.ZipFile(tmp_path / "model") as archive:
+        arrays = [file[name] for name in archive.namelist() if name.endswith(".npy")]
+    assert not any(np.isin(X.weight, each).any() for each in arrays if each.dtype.kind == "f")
+    assert sum(each.shape == y.shape for each in arrays) == 1  # the clusters
+    resumed = ml.load_model(tmp_path / "model").partial_fit(X[:1], y[:1])
+    assert resumed.score(X, y) == 1
+    assert adjusted_rand_score(y, ml.decide(resumed.rules_, X).to_list()) == 1
+
+
+def test_with_labels_the_rules_give_clusters_and_the_report_says_so(model):
+    X, y = animals()
+    named = ml.ConceptClustering().fit(X, y)
+    assert ml.decide(named.rules_, X).to_list() == [*named.predict_cluster(X)]
+    assert "predict gives labels" in named.report_
+    assert "predict gives labels" not in model.report_
+
+
+def test_whole_quantities_are_not_labels():
+    assert ml.ConceptClustering().fit(animals(30)[0], np.arange(30) ** 2).classes_ is None
+
+
+def test_any_row_gets_a_cluster_from_the_rules(model):
+    row = {"Body Cover": ["bark"], "moves": ["never"], "colour": ["green"], "weight": [None]}
+    assert ml.decide(model.rules_, row).to_list() == [0]

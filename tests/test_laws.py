@@ -108,3 +108,35 @@ def test_a_weak_trend_is_no_law_but_can_be_cross_validated():
 def test_refusals(X, y, words):
     with pytest.raises(ml.Error, match=words):
         ml.LawDiscovery().fit(X, y)
+
+
+@pytest.mark.parametrize("power", [1.4, 0.37, 2.2, 0.05, 7.5])
+def test_any_exponent(power):
+    a = np.linspace(1, 10, 30)
+    learner = ml.LawDiscovery().fit({"a": a, "y": a**power}, "y")
+    assert learner.equation_ == f"y = a ** {power}"
+
+
+def test_a_fitted_exponent_among_others_in_noise(tmp_path):
+    table = {"a": A, "b": B, "c": C}
+    ml.LawDiscovery(1).fit(table, 3 * A / B**1.4 * NOISE).save(tmp_path / "model")
+    learner = ml.load_model(tmp_path / "model")
+    assert learner.laws_[0].exponents == {"a": 1, "b": pytest.approx(-1.4, abs=0.01)}
+    np.testing.assert_allclose(decided(learner, table), learner.predict(table))
+
+
+@pytest.mark.parametrize("y", [3 / A, A**1.5 / B**0.5, A * B / (A + B), np.sqrt(A**2 + 9 * B)])
+def test_rules_give_no_answer_where_predict_gives_no_value(y):
+    learner = ml.LawDiscovery(2).fit({"a": A, "b": B}, y)
+    rows = {"a": [0, -1, 2, 2, 2, 2], "b": [1, 1, 0, -2, -9, 3]}
+    assert np.isnan(learner.predict(rows)).any()
+    np.testing.assert_allclose(decided(learner, rows), learner.predict(rows))
+
+
+def test_each_law_predicts_its_column():
+    learner = ml.LawDiscovery(1).fit({"id": range(30), "a": A, "b": B, "p": 2 * A, "q": B**2})
+    assert learner.left_out_ == ("id",)
+    assert learner.predict_column({"a": [4]}, "P") == [8]
+    assert learner.predict({"b": [3]}) == [9]
+    with pytest.raises(ml.InputError, match="has a law"):
+        learner.predict_column({"p": [4]}, "a")

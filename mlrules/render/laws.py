@@ -5,37 +5,40 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mlrules.fitting.arrays import Floats
 from mlrules.language.printer import term_text
+from mlrules.language.terms import Value
 from mlrules.render.figures import Destination, drawing
-from mlrules.statistical.laws.law import Law
-from mlrules.statistical.laws.rules import formula
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from mlrules.fitting.arrays import Floats
+    from mlrules.statistical.laws.law import Law
+
 _MOST_POINTS = 5000
 
 
-def equation_text(law: Law) -> str:
-    right = term_text(formula(law, {name: name for name in law.columns}))
-    return f"{law.target} = {right}" + (f" where {' is '.join(law.case)}" if law.case else "")
+def equation_text(target: str, formula: Value, case: tuple[str, str] | None) -> str:
+    return f"{target} = {term_text(formula)}" + (f" where {' is '.join(case)}" if case else "")
 
 
-def error_text(law: Law) -> str:
-    error = "under 0.001%" if law.error < 1e-5 else f"{float(f'{100 * law.error:.2g}'):g}%"
-    return f"{law.rows:,} row{'s' * (law.rows != 1)}, median error {error}"
+def error_text(rows: int, error: float) -> str:
+    size = "under 0.001%" if error < 1e-5 else f"{float(f'{100 * error:.2g}'):g}%"
+    return f"{rows:,} row{'s' * (rows != 1)}, median error {size}"
 
 
-def report_text(laws: Sequence[Law], target: str | None, rows: int) -> str:
+def report_text(laws: Sequence["Law"], target: str | None, rows: int) -> str:
     subject = f"for {target}" if target else "among the columns"
     none = (
         f"found no law {subject}: no simple equation fits the {rows:,} rows closely, beyond chance"
     )
-    return "\n".join(f"{law}  ({error_text(law)} when left out)" for law in laws) or none
+    lines = (f"{law}  ({error_text(law.rows, law.error)} when left out)" for law in laws)
+    return "\n".join(lines) or none
 
 
-def plot_law(laws: Sequence[Law], actual: Floats, predicted: Floats, path: Destination) -> "Figure":
+def plot_law(
+    laws: Sequence["Law"], actual: "Floats", predicted: "Floats", path: Destination
+) -> "Figure":
     rows = np.flatnonzero(np.isfinite(predicted))
     rows = rows[:: len(rows) // _MOST_POINTS + 1]
     actual, predicted = actual[rows], predicted[rows]

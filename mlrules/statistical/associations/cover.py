@@ -7,22 +7,27 @@ from operator import and_
 import numpy as np
 from numpy.typing import NDArray
 
+from mlrules.fitting.arrays import Floats
 from mlrules.fitting.column import Columns
 from mlrules.statistical.conditions import Condition, TableRule
-
-
-def _bits(mask: NDArray[np.bool_]) -> int:
-    return int.from_bytes(np.packbits(mask).tobytes())
+from mlrules.statistical.rule_lists.rows import as_rows
 
 
 def cover(
-    candidates: Sequence[TableRule], columns: Columns, labels: NDArray[np.intp], most: int
+    candidates: Sequence[TableRule],
+    columns: Columns,
+    labels: NDArray[np.intp],
+    weights: Floats,
+    most: int,
 ) -> list[TableRule]:
-    """Take the surest rule for the rows that are left, and end the list where it errs least."""
+    """Take the surest rule for the rows that are left, and end the list where it errs least.
+
+    `weights` has one for each class.
+    """
 
     @cache
     def passing(condition: Condition) -> int:
-        return _bits(condition.holds(columns[condition.column]))
+        return as_rows(condition.holds(columns[condition.column]))
 
     def rows_of(rule: TableRule) -> int:
         return reduce(and_, map(passing, rule.conditions), left)
@@ -30,19 +35,26 @@ def cover(
     def sureness(rule: TableRule) -> float:
         """Precision, with some rows of doubt, so that few rules go a long way."""
         rows, label = rows_of(rule), int(rule.label)
-        return (rows & classes[label]).bit_count() / (rows.bit_count() + doubt)
+        mass = sum(weight * (rows & alike).bit_count() for weight, alike in by_weight.items())
+        return hits(rows, label) / (mass + doubt)
 
-    classes: list[int] = [_bits(labels == label) for label in range(labels.max() + 1)]
-    left, right, best, chosen = _bits(labels >= 0), 0, 0, []
+    def hits(rows: int, label: int) -> float:
+        return worth[label] * (rows & classes[label]).bit_count()
+
+    weights = weights / weights[labels].mean()
+    worth: list[float] = weights.tolist()
+    classes: list[int] = [as_rows(labels == label) for label in range(len(worth))]
+    by_weight = {weight: as_rows(weights[labels] == weight) for weight in worth}
+    left, right, best, chosen = as_rows(labels >= 0), 0.0, 0.0, []
     doubt: float = max(1, len(labels) / most / 10)
     rules: list[TableRule] = []
     while True:
-        rest = [(left & rows).bit_count() for rows in classes]
+        rest = [hits(left, label) for label in range(len(worth))]
         if right + max(rest) > best:
             best, chosen = right + max(rest), [*rules, TableRule((), rest.index(max(rest)))]
         rule = max(candidates, key=sureness, default=None)
         if rule is None or not sureness(rule) or len(rules) + 1 >= most:
             return chosen
         rules.append(rule)
-        right += (rows_of(rule) & classes[rule.label]).bit_count()
+        right += hits(rows_of(rule), rule.label)
         left &= ~rows_of(rule)

@@ -14,10 +14,12 @@ from mlrules.fitting.column import Column
 from mlrules.fitting.columns import TableFile, is_table, name_of, read_columns
 from mlrules.language.errors import InputError
 from mlrules.language.needs import Need
+from mlrules.learner import saved
 from mlrules.statistical.bins import roundest
 from mlrules.statistical.conditions import Condition
-from mlrules.statistical.sample import Sample, usable_name
-from mlrules.tables.baskets import Baskets, read_baskets
+from mlrules.statistical.sample import Sample, read_sample, usable_name
+from mlrules.tables.basket_files import read_baskets
+from mlrules.tables.baskets import ITEM_WORD, Baskets
 from mlrules.tables.names import predicate_name, require_column
 
 _INTERVALS, _FEW_VALUES, _MANY = 4, 6, 50
@@ -27,7 +29,23 @@ _TRANSACTION = re.compile(
     r"_?(id|no|nr|num|number)?|(订单|交易)(号|编号|id)?"
 )
 _OWNER = re.compile(r"(.*_)?(id|no|number)|customer|user|member")
-_ITEM = re.compile(r"(item|product|article|sku)s?(_?(id|name|code|description))?|商品(名称)?")
+_ITEM = re.compile(ITEM_WORD + r"s?(_?(id|name|code|description|名称))?")
+
+
+@saved
+class Item(NamedTuple):
+    """A row of a table has the item if it passes `test`."""
+
+    test: Condition
+    is_tick: bool = False
+
+    @property
+    def vacancy(self) -> Condition:
+        """The test of a row that could still get it: one with no tick, or with an empty cell."""
+        if self.is_tick:
+            return ~self.test
+        column, kind = self.test.column, self.test.kind
+        return Condition(column, kind, is_negated=kind != "text", if_missing=True)
 
 
 class Layout(NamedTuple):
@@ -37,10 +55,23 @@ class Layout(NamedTuple):
     transaction: str | None
     item: str | None
 
-    def plain_baskets(self, X: Any) -> Baskets | None:
+    def read(self, X: Any) -> Baskets | Sample:
+        """The baskets of `X` or, if it is a table with a basket in each row, that."""
+        if (baskets := self._plain_baskets(X)) is not None:
+            return baskets
+        sample = read_sample(X)
+        return self._long_baskets(X, sample.names) if self._is_long(sample, name_of(X)) else sample
+
+    def baskets(self, X: Any) -> Baskets:
+        """The same where baskets are expected, so that any table is a long one."""
+        if (baskets := self._plain_baskets(X)) is not None:
+            return baskets
+        return self._long_baskets(X, X.names if isinstance(X, Sample) else [*read_columns(X, None)])
+
+    def _plain_baskets(self, X: Any) -> Baskets | None:
         """The baskets of `X`, or None if it takes a look at its columns to tell."""
         if self.transaction and self.item:
-            return self.long_baskets(X, ())
+            return self._long_baskets(X, ())
         if self.kind in ("table", "long") or self.transaction or self.item:
             return None
         source = X.path if isinstance(X, TableFile) and not X.exclude else X
@@ -51,9 +82,9 @@ class Layout(NamedTuple):
         is_grid = is_table(X) or isinstance(X, Sample) or getattr(X, "ndim", 1) == 2
         if is_grid and self.kind == "baskets" and isinstance(X, np.ndarray):
             return Baskets.of(X.tolist())
-        return Baskets.of(X) if isinstance(X, Iterable) and not is_grid else None
+        return Baskets.of([*X]) if isinstance(X, Iterable) and not is_grid else None
 
-    def is_long(self, sample: Sample, name: str) -> bool:
+    def _is_long(self, sample: Sample, name: str) -> bool:
         """Whether the table has a row for each item of each transaction."""
         if self.kind == "long" or self.transaction or self.item:
             return True
@@ -68,7 +99,7 @@ class Layout(NamedTuple):
             raise InputError(message, "set layout to long or to table")
         return False
 
-    def long_baskets(self, X: Any, names: Sequence[str]) -> Baskets:
+    def _long_baskets(self, X: Any, names: Sequence[str]) -> Baskets:
         chosen = self._long_columns(names, name_of(X))
         if isinstance(X, Sample):
             known = [*X.columns]
@@ -76,9 +107,10 @@ class Layout(NamedTuple):
         else:
             found = read_columns(X, dict.fromkeys(chosen, Need(is_key=True)))
             columns = [found[name] for name in chosen]
-        rows = np.flatnonzero(~columns[0].is_empty & ~columns[1].is_empty)
-        (keys, baskets), (items, codes) = (_distinct(column.take(rows)) for column in columns)
-        return Baskets.of_pairs(items, len(keys), baskets, codes).tidied()
+        keys, cells = (column.take(~columns[0].is_empty) for column in columns)
+        (orders, baskets), is_item = _distinct(keys), ~cells.is_empty
+        items, codes = _distinct(cells.take(is_item))
+        return Baskets.of_pairs(items, len(orders), baskets[is_item], codes).tidied()
 
     def _long_columns(self, names: Sequence[str], table: str) -> tuple[str, str]:
         key = self.transaction or next(filter(_TRANSACTION.fullmatch, names), None)
@@ -100,13 +132,14 @@ def _is_key(column: Column) -> bool:
 
 
 def _distinct(column: Column) -> tuple[list[Any], Any]:
-    """The values, and each cell's place among them."""
+    """The values in the order in which they first come, and each cell's place among them."""
     cells = column.codes if column.kind == "text" else column.numbers
     _, firsts, places = np.unique(cells, return_index=True, return_inverse=True)
-    return [*map(column.cell, firsts)], places
+    order = np.argsort(firsts)
+    return [*map(column.cell, firsts[order])], np.argsort(order)[places]
 
 
-def one_hot(frame: Any) -> tuple[Baskets, tuple[Condition, ...]] | None:
+def one_hot(frame: Any) -> tuple[Baskets, dict[Any, Item]] | None:
     """A short cut for a pandas frame of booleans, which may have thousands of columns."""
     if not hasattr(frame, "columns") or {*map(str, getattr(frame, "dtypes", ()))} != {"bool"}:
         return None
@@ -114,11 +147,12 @@ def one_hot(frame: Any) -> tuple[Baskets, tuple[Condition, ...]] | None:
     if len({*names, "", "id"}) < len(names) + 2:
         return None
     codes, rows = np.divmod(np.flatnonzero(frame.to_numpy().T), len(frame))
-    tests = tuple(Condition(name, "text", values=("true",)) for name in names)
-    return Baskets.of_pairs(frame.columns, len(frame), rows, codes), tests
+    ticks = (Item(Condition(name, "text", values=("true",)), is_tick=True) for name in names)
+    items = dict(zip(frame.columns, ticks, strict=True))
+    return Baskets.of_pairs(items, len(frame), rows, codes), items
 
 
-def items_of(sample: Sample, layout: str, headers: Iterable[Any] = ()) -> dict[Any, Condition]:
+def items_of(sample: Sample, layout: str, headers: Iterable[Any] = ()) -> dict[Any, Item]:
     """Each item of a table, by its name. In a one-hot table that is the name of its column."""
     ticks = {name: _ticks(name, column, layout) for name, column in sample.columns.items()}
     flags = {name: tests for name, tests in ticks.items() if tests is not None}
@@ -126,15 +160,19 @@ def items_of(sample: Sample, layout: str, headers: Iterable[Any] = ()) -> dict[A
     if layout == "table" or (layout == "auto" and len(flags) <= needed):
         flags = {}
     spelt = {predicate_name(str(header)): header for header in headers}
-    items: dict[Any, Condition] = {}
+    items: dict[Any, Item] = {}
     for name, column in sample.columns.items():
         if name in flags:
-            items |= {spelt.get(name, name): test for test in flags[name]}
+            items |= {spelt.get(name, name): Item(test, is_tick=True) for test in flags[name]}
         elif column.kind == "text":
-            items |= {f"{name} = {v}": Condition(name, "text", values=(v,)) for v in column.values}
+            items |= categories(name, column.values)
         else:
-            items |= _intervals(name, column)
+            items |= {words: Item(test) for words, test in _intervals(name, column).items()}
     return items
+
+
+def categories(name: str, values: Iterable[str]) -> dict[str, Item]:
+    return {f"{name} = {value}": Item(Condition(name, "text", values=(value,))) for value in values}
 
 
 def _ticks(name: str, column: Column, layout: str) -> list[Condition] | None:
@@ -168,13 +206,14 @@ def _intervals(name: str, column: Column) -> dict[str, Condition]:
     tests = [Condition(name, column.kind, *pair) for pair in pairwise(ends)]
     if len(values) > _FEW_VALUES:
         return {str(test): test for test in tests}
-    return {f"{name} = {v}": test for v, test in zip(_distinct(filled)[0], tests, strict=False)}
+    shown = _distinct(filled.take(np.argsort(filled.numbers)))[0]
+    return {f"{name} = {value}": test for value, test in zip(shown, tests, strict=False)}
 
 
-def baskets_of(sample: Sample, items: Mapping[Any, Condition]) -> Baskets:
+def baskets_of(sample: Sample, items: Mapping[Any, Item]) -> Baskets:
     """Each row, as the `items` that it has."""
     by_column: dict[str, list[tuple[int, Condition]]] = {}
-    for code, test in enumerate(items.values()):
+    for code, (test, _) in enumerate(items.values()):
         by_column.setdefault(test.column, []).append((code, test))
     rows, codes = [np.zeros(0, np.int32)], [np.zeros(0, np.int32)]
     for name, tests in by_column.items():

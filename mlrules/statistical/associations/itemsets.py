@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from math import ceil
@@ -13,10 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlrules.language.errors import LimitError
-from mlrules.statistical.associations.search import Tree, search
+from mlrules.learner import saved
+from mlrules.statistical.associations.search import SetTree, search
 from mlrules.tables.baskets import Baskets
 
-MOST_SETS = 10_000_000
+MAX_SETS = 10_000_000
 _COMFORTABLE = 500_000  # so many sets never give too many rules
 _ROUND_SHARES = [
     *(float(f"{digit}e{power}") for power in range(-7, -1) for digit in (1, 2, 5)),
@@ -65,47 +66,34 @@ class Itemset(NamedTuple):
     baskets: int
 
 
-@dataclass(frozen=True, repr=False)
+@saved
+@dataclass(frozen=True, eq=False, repr=False)
 class Itemsets(Listing[Itemset]):
-    """The sets of items that are in at least `min_support` of `baskets`, commonest first.
+    """The sets of items that are in at least `min_support` of the baskets, commonest first.
 
-    A `closed` set has no superset that is in as many baskets.
+    A `closed` set has no superset that is in as many baskets. `items` has the frequent items, of
+    `all_items` in all. Nothing else of the baskets is kept.
     """
 
-    baskets: Baskets
+    tree: SetTree
+    items: tuple[Any, ...]
+    all_items: int
     min_support: float
     max_length: int | None
     closed: bool
 
     _FIELDS = Itemset._fields
 
-    @cached_property
-    def tree(self) -> Tree:
-        if (tree := self._search(MOST_SETS)) is None:
-            raise self.too_many(
-                f"{MOST_SETS:,} {'closed' if self.closed else 'frequent'} item sets"
-            )
-        return tree
+    @property
+    def baskets(self) -> int:
+        return int(self.tree.counts[0])
 
     def too_many(self, what: str) -> LimitError:
-        workable = self.limited_to(_COMFORTABLE)
-        hint = "set a small max_length, such as 3"
-        if workable._search(_COMFORTABLE):
-            hint = f"set min_support={workable.min_support:g}, or {hint}"
-        return LimitError(f"min_support={self.min_support:g} gives over {what}", hint)
+        def count(share: float) -> int:
+            return int(np.count_nonzero(self.tree.counts[1:] >= _least(share, self.baskets)))
 
-    def limited_to(self, most: int) -> "Itemsets":
-        """With the lowest support, this or a round one above it, that gives at most `most` sets."""
-        shares = [self.min_support, *(s for s in _ROUND_SHARES if s > self.min_support)]
-        options = [replace(self, min_support=share) for share in shares]
-        found = bisect_left(options, True, key=lambda each: each._search(most) is not None)
-        return options[min(found, len(options) - 1)]
-
-    def _search(self, most: int) -> Tree | None:
-        baskets, share = self.baskets, Fraction(self.min_support).limit_denominator(10**10)
-        least = max(1, ceil(share * len(baskets)))
-        longest = min(self.max_length or len(baskets.items), len(baskets.items))
-        return search(baskets.starts, baskets.codes, least, longest, self.closed, most)
+        workable = (share for share in _ROUND_SHARES if count(share) <= _COMFORTABLE)
+        return _too_many(self.min_support, what, next(workable, None))
 
     @cached_property
     def _size(self) -> int:
@@ -119,14 +107,59 @@ class Itemsets(Listing[Itemset]):
         return self._size
 
     def _records(self, places: Places) -> list[Itemset]:
-        nodes, total = self._order[places], len(self.baskets)
+        nodes, total = self._order[places], self.baskets
         found = zip(self.sets(nodes), self.tree.counts[nodes].tolist(), strict=True)
         return [Itemset(items, count / total, count) for items, count in found]
 
     def sets(self, nodes: Places) -> list[frozenset[Any]]:
         """The items of some sets of `tree`."""
-        name = self.baskets.items.__getitem__
+        name = self.items.__getitem__
         return [frozenset(map(name, codes)) for codes in self.tree.members(nodes)]
 
     def __repr__(self) -> str:
         return f"<{len(self):,} {'closed' if self.closed else 'frequent'} item sets>"
+
+
+class Query(NamedTuple):
+    """Which item sets are wanted from some baskets."""
+
+    baskets: Baskets
+    min_support: float
+    max_length: int | None
+    closed: bool
+
+    def mined(self) -> Itemsets:
+        if (sets := self.within(MAX_SETS)) is not None:
+            return sets
+        workable = self.limited_to(_COMFORTABLE)
+        share = workable.min_support if workable.within(_COMFORTABLE) is not None else None
+        what = f"{MAX_SETS:,} {'closed' if self.closed else 'frequent'} item sets"
+        raise _too_many(self.min_support, what, share)
+
+    def within(self, most: int) -> Itemsets | None:
+        """The sets, unless there are over `most`."""
+        baskets, items = self.baskets, self.baskets.items
+        least = _least(self.min_support, len(baskets))
+        longest = min(self.max_length or len(items), len(items))
+        if (found := search(baskets, least, longest, self.closed, most)) is None:
+            return None
+        codes, tree = found
+        frequent, count = tuple(items[code] for code in codes), np.count_nonzero(baskets.counts)
+        return Itemsets(tree, frequent, int(count), self.min_support, self.max_length, self.closed)
+
+    def limited_to(self, most: int) -> "Query":
+        """With the lowest support, this or a round one above it, that gives at most `most` sets."""
+        shares = [self.min_support, *(s for s in _ROUND_SHARES if s > self.min_support)]
+        options = [self._replace(min_support=share) for share in shares]
+        found = bisect_left(options, True, key=lambda each: each.within(most) is not None)
+        return options[min(found, len(options) - 1)]
+
+
+def _least(share: float, baskets: int) -> int:
+    return max(1, ceil(Fraction(share).limit_denominator(10**10) * baskets))
+
+
+def _too_many(share: float, what: str, workable: float | None) -> LimitError:
+    hint = "set a small max_length, such as 3"
+    hint = f"set min_support={workable:g}, or {hint}" if workable else hint
+    return LimitError(f"min_support={share:g} gives over {what}", hint)

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mlrules.statistical.associations.itemsets import Itemsets, Listing, Places
-from mlrules.statistical.associations.search import Tree
+from mlrules.fitting.arrays import Floats
+from mlrules.learner import saved
+from mlrules.statistical.associations.itemsets import Itemsets, Listing, Places, Query
+from mlrules.statistical.associations.search import SetTree
 
-MOST_RULES = 20_000_000
+MAX_RULES = 20_000_000
 SHORT = 4  # items in a rule that is meant to be read
-
-Floats = NDArray[np.float64]
 
 
 class Association(NamedTuple):
@@ -34,7 +34,7 @@ class Association(NamedTuple):
 
 
 class Rules(NamedTuple):
-    """Each rule's antecedent, as a set of a `Tree`, its consequent, and the baskets with both."""
+    """Each rule's antecedent, as a set of a `SetTree`, its consequent, and the baskets with both."""
 
     bodies: Places
     heads: Places
@@ -52,7 +52,7 @@ class _Level(NamedTuple):
     subsets: Places
 
 
-def _levels(tree: Tree) -> Iterator[_Level]:
+def _levels(tree: SetTree) -> Iterator[_Level]:
     """Without a member, a set is its parent without that member, with its own last item."""
     width = np.int64(tree.last.max() + 1)
     row = np.zeros(len(tree.last), np.int32)
@@ -73,35 +73,42 @@ def _levels(tree: Tree) -> Iterator[_Level]:
         yield (level := _Level(nodes, members, np.column_stack([*subsets, parents])))
 
 
-@dataclass(frozen=True, repr=False)
+@saved
+@dataclass(frozen=True, eq=False, repr=False)
 class Associations(Listing[Association]):
     """The rules with one consequent, by falling lift, then confidence, then support.
 
     They are worked out when first used. Only the items from `first_head` on are consequents.
+    `best` has at most `most` of them.
     """
 
-    itemsets: Itemsets
+    frequent: Itemsets
     min_confidence: float
     min_lift: float
-    first_head: int = 0
+    most: int
+    first_head: int
 
     _FIELDS = Association._fields
 
     @cached_property
-    def frequent(self) -> Itemsets:
-        return replace(self.itemsets, closed=False) if self.itemsets.closed else self.itemsets
+    def short(self) -> "Associations":
+        """Those that are short enough to read, or as long as was asked, within `MAX_RULES`."""
+        sets = self.frequent
+        counts = np.bincount(sets.tree.lengths)
+        affordable = np.count_nonzero((counts * np.arange(len(counts))).cumsum() <= MAX_RULES) - 1
+        length = min(sets.max_length or SHORT, int(affordable))
+        shorter = replace(sets, tree=sets.tree.up_to(length), max_length=length)
+        return replace(self, frequent=shorter)
 
     @cached_property
-    def short(self) -> "Associations":
-        """Those that are short enough to read, or as long as was asked for."""
-        sets = self.itemsets
-        if sets.max_length or not (sets.closed or sets.tree.lengths.max() > SHORT):
-            return self
-        return replace(self, itemsets=replace(sets, closed=False, max_length=SHORT))
+    def best(self) -> list[Association]:
+        """The short rules that add the most information."""
+        rules = self.short.informative.take(slice(self.most))
+        return self.short.described(rules.take(self.short.best_first(rules)))
 
     @cached_property
     def _item_counts(self) -> Places:
-        tree, counts = self.frequent.tree, np.zeros(len(self.itemsets.baskets.items), np.int64)
+        tree, counts = self.frequent.tree, np.zeros(len(self.frequent.items), np.int64)
         counts[tree.last[tree.lengths == 1]] = tree.counts[tree.lengths == 1]
         return counts
 
@@ -109,7 +116,7 @@ class Associations(Listing[Association]):
         """Confidence and lift, each rounded once, so that a rule on a threshold meets it."""
         covered, counts = self.frequent.tree.counts[rules.bodies], rules.counts.astype(np.float64)
         chance = covered * self._item_counts[rules.heads]
-        return counts / covered, counts * len(self.itemsets.baskets) / chance
+        return counts / covered, counts * self.frequent.baskets / chance
 
     def _candidates(self, level: _Level) -> tuple[Rules, Floats, NDArray[np.bool_]]:
         """The rule for each member of each set, its confidence, and whether it is wanted."""
@@ -120,8 +127,8 @@ class Associations(Listing[Association]):
         return rules, confidence, is_strong & (rules.heads >= self.first_head) & (rules.bodies > 0)
 
     def _levels(self) -> Iterator[_Level]:
-        if self.frequent.tree.lengths.sum() > MOST_RULES:
-            raise self.frequent.too_many(f"{MOST_RULES:,} rules to check")
+        if self.frequent.tree.lengths.sum() > MAX_RULES:
+            raise self.frequent.too_many(f"{MAX_RULES:,} rules to check")
         return _levels(self.frequent.tree)
 
     @cached_property
@@ -158,31 +165,10 @@ class Associations(Listing[Association]):
             gains.append(_gain(found[-1].counts, confidence[is_wanted], simpler[is_wanted]))
         return _joined(found).take(np.argsort(-np.concatenate(gains), kind="stable"))
 
-    @cached_property
-    def _by_rarest(self) -> dict[Any, list[tuple[int, Association]]]:
-        """The informative rules, each with its rank in confidence, by the rarest item it needs."""
-        rules = self.informative.take(
-            np.argsort(-self.measures(self.informative)[0], kind="stable")
-        )
-        bodies, items = self.frequent.tree.members(rules.bodies), self.itemsets.baskets.items
-        index: dict[Any, list[tuple[int, Association]]] = {}
-        for body, ranked in zip(bodies, enumerate(self.described(rules)), strict=True):
-            index.setdefault(items[body[-1]], []).append(ranked)
-        return index
-
-    def recommend(self, basket: set[Any]) -> list[Association]:
-        """The surest rule for each item that `basket` lacks, surest first."""
-        near = (ranked for item in basket for ranked in self._by_rarest.get(item, ()))
-        surest: dict[Any, Association] = {}
-        for _, rule in sorted(ranked for ranked in near if ranked[1].antecedent <= basket):
-            if rule.consequent not in basket:
-                surest.setdefault(rule.consequent, rule)
-        return [*surest.values()]
-
     def described(self, rules: Rules) -> list[Association]:
-        baskets, (confidence, lift) = self.itemsets.baskets, self.measures(rules)
-        heads = [baskets.items[head] for head in rules.heads.tolist()]
-        figures = (rules.counts / len(baskets), confidence, lift, rules.counts)
+        sets, (confidence, lift) = self.frequent, self.measures(rules)
+        heads = [sets.items[head] for head in rules.heads.tolist()]
+        figures = (rules.counts / sets.baskets, confidence, lift, rules.counts)
         bodies = self.frequent.sets(rules.bodies)
         return list(map(Association, bodies, heads, *(each.tolist() for each in figures)))
 
@@ -193,7 +179,16 @@ class Associations(Listing[Association]):
         return len(self._rules.heads)
 
     def __repr__(self) -> str:
-        return f"<association rules in {len(self.itemsets.baskets):,} baskets>"
+        return f"<association rules in {self.frequent.baskets:,} baskets>"
+
+
+def sets_for_rules(query: Query) -> Itemsets:
+    """Closed sets lack the parts that rules need, so the short frequent ones are mined as well."""
+    for length in dict.fromkeys([query.max_length or SHORT, *range(SHORT, 1, -1)]):
+        shorter = query._replace(closed=False, max_length=min(length, query.max_length or length))
+        if (sets := shorter.within(MAX_RULES // length)) is not None:
+            return sets
+    return shorter.mined()
 
 
 def _joined(parts: list[Rules]) -> Rules:

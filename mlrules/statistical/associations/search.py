@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlrules.fitting.kernels import Kernel
+from mlrules.learner import saved
+from mlrules.tables.baskets import Baskets
 
 Ints = NDArray[np.int32]
 Offsets = NDArray[np.int64]
@@ -20,7 +22,8 @@ _1, _2, _4, _56 = map(np.uint64, (1, 2, 4, 56))
 _PAIRS, _FOURS, _BYTES, _SUM = (np.uint64(0x0101010101010101 * b) for b in (0x55, 0x33, 0x0F, 1))
 
 
-class Tree(NamedTuple):
+@saved
+class SetTree(NamedTuple):
     """Set n is set `parents[n]` with item `last[n]`. Set 0 is empty.
 
     One with a count of 0 is only a step on the way to a closed set.
@@ -40,16 +43,23 @@ class Tree(NamedTuple):
         rows = np.transpose(columns).tolist()
         return [row[:length] for row, length in zip(rows, lengths, strict=True)]
 
+    def up_to(self, length: int) -> "SetTree":
+        """Without the longer sets."""
+        is_kept = self.lengths <= length
+        parents, *others = (column[is_kept] for column in self)
+        return SetTree((is_kept.cumsum(dtype=np.int32) - 1)[parents], *others)
+
 
 def search(
-    starts: Offsets, codes: Ints, least: int, longest: int, closed: bool, most: int
-) -> Tree | None:
+    baskets: Baskets, least: int, longest: int, closed: bool, most: int
+) -> tuple[list[int], SetTree] | None:
     """The sets in `least` baskets or more, or None if there are over `most`.
 
-    Basket b is `codes[starts[b]:starts[b + 1]]`, in any order and perhaps with repeats.
+    The tree numbers only the frequent items, whose codes come with it, in order.
     """
-    total, counts = len(starts) - 1, np.bincount(codes)
-    order = np.argsort(counts, kind="stable")[np.count_nonzero(counts < least) :]
+    starts, codes, counts, total = baskets.starts, baskets.codes, baskets.counts, len(baskets)
+    order = np.flatnonzero(counts >= least)
+    order = order[np.argsort(counts[order], kind="stable")]
     ranks = np.full(len(counts), -1, np.int32)
     ranks[order] = np.arange(len(order))
     transposed = _transposed.sized(20 * len(codes))
@@ -64,8 +74,9 @@ def search(
             size = grow(*by_item, *by_basket, least, longest, closed, nodes, room)
         if size:
             parents, last, found, lengths = nodes[:size].T
-            items = np.append(order, -1).astype(np.int32)[last]
-            return Tree(parents.copy(), items, found.copy(), lengths.copy())
+            frequent = np.sort(order[np.diff(by_item[0]) >= least])
+            items = np.append(frequent.searchsorted(order), -1).astype(np.int32)[last]
+            return frequent.tolist(), SetTree(parents.copy(), items, found.copy(), lengths.copy())
     return None
 
 
@@ -104,7 +115,7 @@ def _grow(
     nodes: Ints,
     most: int,
 ) -> int:
-    """Fill `nodes` with the rows of a `Tree`, and give their number, or 0 if room runs out.
+    """Fill `nodes` with the rows of a `SetTree`, and give their number, or 0 if room runs out.
 
     A slot holds an item that can extend the current set, and the baskets that then remain. The
     slots of depth d run from `low[d]` to `low[d + 1]`, and those before `turn[d]` have had theirs.

@@ -1,6 +1,5 @@
 """Between the columns of a table and the totals of concepts."""
 
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,13 +7,15 @@ from numpy.typing import NDArray
 
 from mlrules.fitting.column import Column, Columns, Kind
 from mlrules.language.needs import Need
+from mlrules.learner import saved
 from mlrules.statistical.bins import MAX_BINS
-from mlrules.statistical.concepts.growth import Reals, first_category, moments
+from mlrules.statistical.concepts.growth import Indices, Reals, first_category, moments
 from mlrules.statistical.concepts.tree import Hierarchy, Rows
 
 _FARTHEST = 1e100  # so that squares stay finite
 
 
+@saved
 class Coding(NamedTuple):
     """`scales` has the kind, unit and origin of each column of numbers or dates, and `places`
     numbers the categories of the others. A column is in neither until it has had a value.
@@ -80,6 +81,20 @@ class Coding(NamedTuple):
                     numbers[:, j] = column.numbers.astype(np.float64) / unit - origin
         return Rows(slots, numbers.clip(-_FARTHEST, _FARTHEST))
 
+    def typical(self, totals: Reals, generator: np.random.Generator) -> Columns:
+        """A made-up row for each of some concepts, with its means and a draw of its categories."""
+        columns, sizes = {}, totals[:, 0]
+        for name, places in self.places.items():
+            codes = drawn(totals[:, [*self.slots(name).values()]], sizes, generator)
+            columns[name] = Column("text", codes=codes.astype(np.int32), values=(*places,))
+        for j, (name, (kind, unit, origin)) in enumerate(self.scales.items()):
+            counts, sums = totals[:, first_category(j) :][:, :2].T
+            means = (sums / np.maximum(counts, 1) + origin) * unit
+            cells = np.array([float(f"{mean:.13g}") for mean in means.tolist()])
+            cells[drawn(counts[:, np.newaxis], sizes, generator) < 0] = np.nan
+            columns[name] = Column(kind, cells.round() if kind == "date" else cells)
+        return columns
+
     def spread(self, totals: Reals, name: str) -> tuple[float, float]:
         """The mean and standard deviation of a column in one concept, in the table's units."""
         _, unit, origin = self.scales[name]
@@ -109,16 +124,18 @@ def noise_of(root: Reals, rows: Rows, acuity: float) -> Reals:
     return np.where(noise > 0, noise, 1.0)
 
 
-def packed(columns: Columns) -> dict[str, tuple[Any, ...]]:
-    """Columns as a model file can hold them."""
-    return {name: (c.kind, c.numbers, c.codes, c.values) for name, c in columns.items()}
+def drawn(counts: Reals, sizes: Reals, generator: np.random.Generator) -> Indices:
+    """A place in each row of `counts`, by its share of `sizes`, or -1 for the share left over."""
+    marks = generator.random(len(sizes)) * sizes
+    places = (counts.cumsum(axis=1) <= marks[:, np.newaxis]).sum(axis=1)
+    return np.where(places < counts.shape[1], places, -1)
 
 
-def stacked(first: Mapping[str, tuple[Any, ...]], count: int, then: Columns) -> Columns:
-    """The `count` rows that are packed in `first`, and those of `then` below them."""
+def stacked(first: Columns, count: int, then: Columns) -> Columns:
+    """The `count` rows of `first`, and those of `then` below them."""
     columns = {}
     for name, new in then.items():
-        old = Column(*first[name]) if name in first else empty_column(new.kind, count)
+        old = first[name] if name in first else empty_column(new.kind, count)
         if new.kind == "text":
             codes = np.where(new.codes < 0, -1, new.codes + len(old.values))
             codes, values = np.append(old.codes, codes), old.values + new.values

@@ -1,20 +1,21 @@
 """`ConceptClustering`: COBWEB, which sorts rows into a hierarchy of concepts, one at a time."""
 
 import warnings
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mlrules.fitting.estimator import Estimator
-from mlrules.fitting.labels import are_continuous, as_labels
+from mlrules.fitting.labels import are_quantities, as_labels
 from mlrules.fitting.settings import COUNT, FLAG, NONE, POSITIVE, SEED, Allowed, either
 from mlrules.language.errors import InputError, LimitError
 from mlrules.language.needs import Need
 from mlrules.language.theory import Theory
 from mlrules.statistical.classifier import MAX_CLASSES
-from mlrules.statistical.concepts.coding import Coding, noise_of, packed, stacked
+from mlrules.statistical.concepts.coding import Coding, drawn, noise_of, stacked
 from mlrules.statistical.concepts.growth import Indices, Reals
+from mlrules.statistical.concepts.portraits import Membership, membership, portraits
 from mlrules.statistical.concepts.rules import describe
 from mlrules.statistical.concepts.tables import completed, read_partial
 from mlrules.statistical.concepts.tree import Hierarchy, Rows
@@ -24,12 +25,9 @@ from mlrules.statistical.rule_text import decision_list
 from mlrules.statistical.sample import Sample, read_sample
 from mlrules.tables.names import letters, require_column
 
-if TYPE_CHECKING:
-    from mlrules.render.concepts import Membership
-
 MAX_CLUSTERS = 200
 MAX_TOTALS = 20_000_000
-KEPT_ROWS = 2000
+STAND_INS = 2000  # made-up rows that speak for earlier batches
 
 
 class ConceptClustering(Estimator):
@@ -37,20 +35,17 @@ class ConceptClustering(Estimator):
     or splits one, whichever gives the best category utility. The clusters are one level of it.
 
     Numbers closer than `acuity` standard deviations of their column count as nearly alike. Labels
-    never change the concepts. If `fit` has some they name them, and `predict` gives labels.
+    never change the concepts. If `fit` has some they name them, and `predict` gives labels,
+    while `rules_` still describes the clusters of `predict_cluster`.
     """
 
     labels_: Indices
     classes_: NDArray[Any] | None
     decision_list_: list[TableRule]
-    parents_: Indices
-    totals_: Reals
-    noise_: Reals
+    tree_: Hierarchy
     level_: Indices
     votes_: Reals | None
-    coding_: tuple[Any, ...]
-    kept_: dict[str, tuple[Any, ...]]
-    kept_labels_: NDArray[Any] | None
+    coding_: Coding
     columns_: tuple[str, ...]
     left_out_: tuple[str, ...]
     n_features_in_: int
@@ -88,8 +83,8 @@ class ConceptClustering(Estimator):
         sample = read_sample(X, y)
         self.columns_, self.left_out_ = sample.names, sample.left_out
         self.n_features_in_ = len(sample.names)
-        self.parents_, self.totals_ = np.array([-1]), np.zeros((1, 1))
-        self.coding_, self.kept_, self.kept_labels_ = ({}, {}), {}, None
+        self.tree_ = Hierarchy(np.array([-1]), np.zeros((1, 1)), np.zeros(0))
+        self.coding_, self.classes_, self.votes_ = Coding({}, {}), None, None
         self._learn(sample)
         if (found := self.level_.max() + 1) < (self.clusters or 0):
             warnings.warn(f"too few rows differ: there are only {found} clusters", stacklevel=3)
@@ -98,56 +93,58 @@ class ConceptClustering(Estimator):
         """Add rows, which may bring new categories and labels, so `classes` is not needed."""
         if not self._results():
             return self.fit(X, y)
-        self._check_settings()
         waiting = {name: Need() for name in self.columns_ if name not in self.left_out_}
-        earlier, needs = self._results(), waiting | self._coding().needs()
-        try:
+        with self._all_or_nothing():
+            needs = waiting | self.coding_.needs()
             self._learn(read_partial(X, needs, self.columns_, y, self.classes_))
-        except BaseException:
-            vars(self).update(earlier)
-            raise
         return self
 
     def _learn(self, batch: Sample) -> None:
-        """Results are replaced and never changed, so that a failure can be undone."""
-        seen, kept = int(self.totals_[0, 0]), min(int(self.totals_[0, 0]), KEPT_ROWS)
+        """Results are replaced and never changed, so that a failure can be undone.
+
+        No rows are kept, so rows that are typical of the leaves stand in for earlier batches.
+        """
+        seen = int(self.tree_.sizes[0])
         seed = None if self.random_state is None else [self.random_state, seen]
         generator = np.random.default_rng(seed)
-        labels = self._labels_with(batch.y, seen)
+        leaves = self.tree_.leaves(count := min(seen, STAND_INS))
+        earlier = self.coding_.typical(self.tree_.totals[leaves], generator)
+        labels = self._labels_with(batch.y, leaves, generator)
         self._grow(batch, generator)
-        tree, coding = self._tree(), self._coding()
-        columns = stacked(self.kept_, kept, {name: batch.columns[name] for name in coding.names})
-        rows = coding.rows(columns, kept + batch.size)
-        self.level_ = tree.cut(self.clusters)
-        clusters = self.level_[tree.sort(rows, self.level_)]
-        self.labels_, self.decision_list_ = clusters[kept:], describe(columns, clusters)
+        columns = stacked(earlier, count, {n: batch.columns[n] for n in self.coding_.names})
+        rows = self.coding_.rows(columns, count + batch.size)
+        self.level_ = self.tree_.cut(self.clusters)
+        clusters = self.level_[self.tree_.sort(rows, self.level_)]
+        self.labels_, self.decision_list_ = clusters[count:], describe(columns, clusters, generator)
         self._name(rows, labels)
-        chosen = _reservoir(seen, batch.size, generator)
-        self.kept_ = packed({name: column.take(chosen) for name, column in columns.items()})
-        self.kept_labels_ = None if labels is None else labels[chosen]
 
     def _grow(self, batch: Sample, generator: np.random.Generator) -> None:
-        coding, most = self._coding().extended(batch.columns), self.max_concepts
+        coding, most = self.coding_.extended(batch.columns), self.max_concepts
         if not coding.names:
             raise InputError("X has only empty cells")
-        if (
-            size := min(most, 2 * int(self.totals_[0, 0] + batch.size))
-        ) * coding.width > MAX_TOTALS:
-            message = f"{size:,} concepts of {coding.width:,} counts each are over {MAX_TOTALS:,}"
-            raise LimitError(message, "lower max_concepts, or leave out some columns")
-        rows, totals = coding.rows(batch.columns, batch.size), self.totals_
-        totals = coding.widened(totals, self._coding())
-        tree = Hierarchy(self.parents_, totals, noise_of(totals[0], rows, self.acuity))
+        concepts = min(most, 2 * int(self.tree_.sizes[0] + batch.size))
+        if concepts * coding.width > MAX_TOTALS:
+            size = f"{concepts:,} concepts of {coding.width:,} counts each"
+            hint = "lower max_concepts, or leave out some columns"
+            raise LimitError(f"{size} are over {MAX_TOTALS:,}", hint)
+        rows = coding.rows(batch.columns, batch.size)
+        totals = coding.widened(self.tree_.totals, self.coding_)
+        tree = Hierarchy(self.tree_.parents, totals, noise_of(totals[0], rows, self.acuity))
         tree = tree.shuffled_in(rows, most, generator) if self.shuffle else tree.grown(rows, most)
-        self.parents_, self.totals_, self.noise_ = tree.parents, tree.totals, tree.noise
-        self.coding_ = (*coding,)
+        self.tree_, self.coding_ = tree, coding
 
-    def _labels_with(self, y: NDArray[Any] | None, seen: int) -> NDArray[Any] | None:
-        """Of the kept rows and the new. Quantities are meant for a later step of a pipeline."""
-        old = self.kept_labels_
-        if old is None and (y is None or are_continuous(y)):
+    def _labels_with(
+        self, y: NDArray[Any] | None, leaves: Indices, generator: np.random.Generator
+    ) -> NDArray[Any] | None:
+        """Of the stand-ins and the new rows. Quantities are for a later step of a pipeline."""
+        old = None
+        if self.classes_ is not None and (votes := self.votes_) is not None:
+            shares = self.tree_.expected(votes, votes.sum(axis=1))[leaves]
+            shares = np.where(votes[leaves].any(axis=1, keepdims=True), votes[leaves], shares)
+            old = self.classes_[drawn(shares, shares.sum(axis=1), generator)]
+        if old is None and (y is None or are_quantities(y)):
             return None
-        if y is None or (seen and old is None):
+        if y is None or (leaves.size and old is None):
             raise InputError("y must be given with every batch of rows, or with none")
         new = as_labels(y)
         if new.dtype.kind not in "biufUS":
@@ -156,30 +153,24 @@ class ConceptClustering(Estimator):
 
     def _name(self, rows: Rows, labels: NDArray[Any] | None) -> None:
         """Count the labels of the rows that reach each concept."""
-        self.classes_ = self.votes_ = None
         if labels is None:
             return
-        self.classes_, indices = np.unique(labels, return_inverse=True)
+        self.classes_ = np.union1d(labels, labels[:0] if self.classes_ is None else self.classes_)
+        indices = self.classes_.searchsorted(labels)
         if (count := len(self.classes_)) > MAX_CLASSES:
             raise LimitError(f"y has {count:,} classes, over {MAX_CLASSES}", "clusters need no y")
-        self.votes_ = np.zeros((len(self.parents_), count))
-        for concept, members in self._tree().paths(rows):
+        self.votes_ = np.zeros((len(self.tree_.parents), count))
+        for concept, members in self.tree_.paths(rows):
             self.votes_[concept] = np.bincount(indices[members], minlength=count)
 
-    def _tree(self) -> Hierarchy:
-        return Hierarchy(self.parents_, self.totals_, self.noise_)
-
-    def _coding(self) -> Coding:
-        return Coding(*self.coding_)
-
     def _read(self, X: Any, y: Any = None, without: str = "") -> tuple[Sample, Rows]:
-        coding = self._coding()
+        coding = self.coding_
         needs = {name: need for name, need in coding.needs().items() if name != without}
         sample = read_partial(X, needs, self.columns_, y, self.classes_)
         return sample, coding.rows({name: sample.columns[name] for name in needs}, sample.size)
 
     def _predictions(self, rows: Rows) -> NDArray[Any]:
-        tree, votes = self._tree(), self.votes_
+        tree, votes = self.tree_, self.votes_
         if self.classes_ is None or votes is None:
             return self.level_[tree.sort(rows, self.level_)]
         shares = tree.expected(votes, votes.sum(axis=1))
@@ -191,7 +182,7 @@ class ConceptClustering(Estimator):
 
     def predict_cluster(self, X: Any) -> Indices:
         """Each row's cluster, whether or not `fit` had labels."""
-        return self.level_[self._tree().sort(self._read(X)[1], self.level_)]
+        return self.level_[self.tree_.sort(self._read(X)[1], self.level_)]
 
     def fit_predict(self, X: Any, y: Any = None) -> Indices:
         return self.fit(X, y).labels_
@@ -202,12 +193,12 @@ class ConceptClustering(Estimator):
         """
         sample, rows = self._read(X, None if self.classes_ is None else y)
         if sample.y is None or self.classes_ is None:
-            return self._tree().lift(rows, self.level_)
+            return self.tree_.lift(rows, self.level_)
         return float(np.mean(self._predictions(rows) == as_labels(sample.y)))
 
     def predict_column(self, X: Any, column: str) -> NDArray[Any]:
         """The likeliest cells of one column, from the others. `X` need not have it."""
-        tree, coding = self._tree(), self._coding()
+        tree, coding = self.tree_, self.coding_
         name = coding.names[require_column(str(column), coding.names, "what was learned")]
         return np.asarray(coding.guesses(tree, name)[tree.sort(self._read(X, without=name)[1])])
 
@@ -215,23 +206,19 @@ class ConceptClustering(Estimator):
         """A copy of `X` with its empty cells predicted: a pandas frame or an array as its like,
         and any other table as a dict of columns.
         """
-        tree, coding, (sample, rows) = self._tree(), self._coding(), self._read(X)
+        tree, coding, (sample, rows) = self.tree_, self.coding_, self._read(X)
         reached = tree.sort(rows)
         lacking = (name for name in coding.names if sample.columns[name].is_empty.any())
         guesses = {name: coding.guesses(tree, name)[reached] for name in lacking}
         return completed(X, sample, guesses, self.columns_)
 
-    def explain(self, row: Any) -> "Membership":
+    def explain(self, row: Any) -> Membership:
         """Which cells put one row in its cluster, rather than in the next likeliest."""
-        from mlrules.render.concepts import membership
-
         sample, rows = self._read(as_table(row))
         if rows.size != 1:
             raise InputError(f"explain takes one row, not {rows.size:,}")
         label = None if self.classes_ is None else self._predictions(rows).item()
-        return membership(
-            self._tree(), self._coding(), self.level_, self.decision_list_, sample, label
-        )
+        return membership(self.tree_, self.coding_, self.level_, self.decision_list_, sample, label)
 
     def to_text(self, max_depth: int | None = None) -> str:
         """The hierarchy down to the clusters, or to `max_depth`, with what marks each concept."""
@@ -240,35 +227,28 @@ class ConceptClustering(Estimator):
         if not (max_depth is None or COUNT.holds(max_depth)):
             raise InputError(f"max_depth must be {COUNT.words}, not {max_depth!r:.80}")
         named = None if self.votes_ is None else (self.classes_, self.votes_)
-        return outline(self._tree(), self._coding(), self.level_, named, max_depth)
+        return outline(portraits(self.tree_, self.coding_, self.level_, named, max_depth))
 
     @property
     def rules_(self) -> Theory:
+        """They give clusters, whether or not `fit` had labels."""
         is_taken = "cluster" in map(letters, self.columns_)
         return decision_list("predicted_" * is_taken + "cluster", self.decision_list_)
 
     @property
     def category_utility_(self) -> float:
         """Of the root's children."""
-        return self._tree().utility()
+        return self.tree_.utility()
 
     @property
     def report_(self) -> str:
-        from mlrules.render.concepts import report
+        from mlrules.render.concepts import summary
 
-        return report(self._tree(), self.level_, self.decision_list_, self.to_text())
+        figures = int(self.level_.max()) + 1, len(self.level_), self.category_utility_
+        head = summary(*figures, self.decision_list_, self.classes_ is not None)
+        return f"{head}\n{self.to_text()}"
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.estimator_type, tags.classifier_tags, tags.target_tags.required = None, None, False
         return tags
-
-
-def _reservoir(seen: int, count: int, generator: np.random.Generator) -> Indices:
-    """Which of the kept rows and of `count` new ones to keep, as a fair sample of all so far."""
-    kept = min(seen, KEPT_ROWS)
-    if seen + count <= KEPT_ROWS:
-        return np.arange(kept + count)
-    new = int(generator.hypergeometric(count, seen, KEPT_ROWS))
-    old = generator.permutation(kept)[: KEPT_ROWS - new]
-    return np.append(old, kept + generator.permutation(count)[:new])

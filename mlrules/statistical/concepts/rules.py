@@ -17,10 +17,12 @@ _VALUE_COST = 0.002
 _SEARCH_ROWS = 3000
 
 
-def describe(columns: Columns, clusters: Indices) -> list[TableRule]:
+def describe(
+    columns: Columns, clusters: Indices, generator: np.random.Generator
+) -> list[TableRule]:
     """A decision list, most precise rule first, with the figures that it gives on all rows."""
     everyone = np.arange(len(clusters))
-    rows = np.random.default_rng(0).permutation(everyone)[:_SEARCH_ROWS]
+    rows = generator.permutation(everyone)[:_SEARCH_ROWS]
     rows = np.union1d(rows, np.unique(clusters, return_index=True)[1])
     bins = Bins({name: column.take(rows) for name, column in columns.items()})
     rules = [
@@ -33,8 +35,9 @@ def describe(columns: Columns, clusters: Indices) -> list[TableRule]:
         decided = rule.select(columns, everyone[is_open])
         ordered.append(_counted(rule, clusters[decided]))
         is_open[decided] = False
-    if (rest := clusters[is_open]).size:
-        ordered.append(_counted(TableRule((), int(np.bincount(rest).argmax())), rest))
+    if ordered[-1].conditions:
+        rest = clusters[is_open]
+        ordered.append(_counted(TableRule((), int(np.bincount(rest, minlength=1).argmax())), rest))
     return ordered
 
 

@@ -1,11 +1,13 @@
 """A hierarchy of concepts: growing it within bounds, cutting it, and sorting rows down it."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from mlrules.learner import saved
 from mlrules.statistical.concepts.growth import (
     MOST_CHILDREN,
     SPARE,
@@ -43,13 +45,28 @@ class Rows(NamedTuple):
         return len(self.slots)
 
 
+@saved
+@dataclass(frozen=True, eq=False)
 class Hierarchy:
     """Concept 0 is the root. Each concept comes after its parent, and beside its siblings."""
 
-    def __init__(self, parents: Indices, totals: Reals, noise: Reals) -> None:
-        self.parents, self.totals, self.noise = parents, totals, noise
-        self.sizes = totals[:, 0]
-        self.widths = np.bincount(parents[1:], minlength=len(parents))
+    parents: Indices
+    totals: Reals
+    noise: Reals
+
+    @property
+    def sizes(self) -> Reals:
+        return self.totals[:, 0]
+
+    @cached_property
+    def widths(self) -> Indices:
+        return np.bincount(self.parents[1:], minlength=len(self.parents))
+
+    def leaves(self, count: int) -> Indices:
+        """`count` leaves, each as often as its share of the rows calls for."""
+        leaves = np.flatnonzero(self.widths == 0)
+        ends = self.sizes[leaves].cumsum()
+        return leaves[ends.searchsorted((np.arange(count) + 0.5) * ends[-1] / max(count, 1))]
 
     @cached_property
     def _firsts(self) -> Indices:

@@ -18,6 +18,7 @@ from mlrules.statistical.laws.law import ONE, Factor, Numbers, Product, columns_
 from mlrules.statistical.laws.pursuit import ENOUGH_ROWS, Solution, solve, trust, typical
 
 _OUTLIERS, _STEPS, _PARSIMONY = 0.03, 6, 1.2
+FITTED_POWER_PRICE = 5.0
 _NOISES = (0.0, 0.3, 1e3)
 """The absolute part of the noise beside its relative part, in units of a typical target."""
 
@@ -79,7 +80,9 @@ def _bell(errors: Floats, widths: Floats) -> Floats:
     return np.asarray(np.exp(-np.minimum((errors / widths) ** 2, 600) / 2) / (2.5066 * widths))
 
 
-def power_price(power: Fraction) -> float:
+def power_price(power: Fraction | float) -> float:
+    if isinstance(power, float):
+        return FITTED_POWER_PRICE
     return 0.7 * (abs(power.numerator) + 1.5 * (power.denominator - 1))
 
 
@@ -101,16 +104,17 @@ class Form(NamedTuple):
     @property
     def adjustable(self) -> list[Factor]:
         """The factors with a number to fit."""
-        return [each for term in self.terms for each in term if each.offset or each.rate]
+        return [each for term in self.terms for each in term if each.parameter]
 
     @property
     def parameters(self) -> Floats:
-        return np.array([*self.constants, *(each.offset or each.rate for each in self.adjustable)])
+        others = (getattr(each, str(each.parameter)) for each in self.adjustable)
+        return np.array([*self.constants, *others])
 
     def having(self, parameters: Floats) -> "Form":
         constants, others = np.split(parameters, [len(self.constants)])
         changed = {
-            each: replace(each, rate=value) if each.rate else replace(each, offset=value)
+            each: replace(each, **{str(each.parameter): value})
             for each, value in zip(self.adjustable, others.tolist(), strict=True)
         }
         terms = tuple(tuple(changed.get(each, each) for each in term) for term in self.terms)
@@ -134,8 +138,7 @@ class Form(NamedTuple):
         total = self.constants @ design
         slopes = [*design]
         for each in self.adjustable:
-            cells = data.numbers[each.column]
-            growth = cells if each.rate else float(each.power) / (cells + each.offset)
+            growth = each.growth(data.numbers)
             slopes.append(
                 (self.constants * [each in term for term in self.terms]) @ design * growth
             )

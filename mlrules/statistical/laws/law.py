@@ -7,19 +7,40 @@ from fractions import Fraction
 import numpy as np
 
 from mlrules.fitting.arrays import Floats
+from mlrules.learner import saved
 
 Numbers = Mapping[str, Floats]
 ONE = Fraction(1)
 
 
+@saved
 @dataclass(frozen=True)
 class Factor:
-    """`(column + offset) ** power` or, if it has a `rate`, `exp(rate * column)`."""
+    """`(column + offset) ** power` or, if it has a `rate`, `exp(rate * column)`.
+
+    A `power` that is a float was fitted, and one that is a fraction was chosen.
+    """
 
     column: str
-    power: Fraction = ONE
+    power: Fraction | float = ONE
     offset: float = 0.0
     rate: float = 0.0
+
+    @property
+    def parameter(self) -> str | None:
+        """The field that is fitted to the measurements, if one is."""
+        if isinstance(self.power, float):
+            return "power"
+        if self.rate:
+            return "rate"
+        return "offset" if self.offset else None
+
+    def growth(self, numbers: Numbers) -> Floats:
+        """The slope of its logarithm in its `parameter`."""
+        cells = numbers[self.column]
+        if self.parameter == "power":
+            return np.log(np.where(cells == 0, 1, cells))
+        return cells if self.rate else float(self.power) / (cells + self.offset)
 
     def of(self, numbers: Numbers) -> Floats:
         cells = numbers[self.column]
@@ -78,9 +99,10 @@ class Law:
         with np.errstate(all="ignore"):
             products = [product_of(term, numbers, size) for term in self.terms]
             values = np.dot(self.constants, products) ** float(self.power)
-        return np.where(np.isfinite(values), values, np.nan)
+        return np.where(np.isfinite([values, *products]).all(axis=0), values, np.nan)
 
     def __str__(self) -> str:
         from mlrules.render.laws import equation_text
+        from mlrules.statistical.laws.rules import formula
 
-        return equation_text(self)
+        return equation_text(self.target, formula(self), self.case)

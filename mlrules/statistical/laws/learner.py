@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from mlrules.fitting.arrays import Floats
 from mlrules.fitting.estimator import Estimator
 from mlrules.fitting.labels import as_array, as_labels
-from mlrules.fitting.settings import SEED, SHARE, Allowed, one_of
+from mlrules.fitting.settings import SEED, SHARE, between, one_of
 from mlrules.language.errors import InputError, LimitError
 from mlrules.language.explanations import Explanation
 from mlrules.language.needs import Need
@@ -23,6 +23,7 @@ from mlrules.statistical.laws.law import Law
 from mlrules.statistical.laws.rules import theory_of
 from mlrules.statistical.laws.search import best_equation
 from mlrules.statistical.sample import Sample, read_rows, read_sample
+from mlrules.tables.names import require_column
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
 
 MAX_COLUMNS, MAX_COLUMNS_WITHOUT_TARGET, MAX_CATEGORIES = 500, 60, 30
 _LEAST_ROWS, _SEARCH_ROWS, _FITTING_ROWS, _MOST_GROUPS = 4, 200, 50_000, 10
-_CHANCE = Allowed("above 0 and below 1", lambda value: SHARE.holds(value) and value > 0)
 
 
 class LawDiscovery(Estimator):
@@ -45,7 +45,7 @@ class LawDiscovery(Estimator):
     _ALLOWED = {  # noqa: RUF012
         "max_terms": one_of(*range(1, 11)),
         "min_fit": SHARE,
-        "significance": _CHANCE,
+        "significance": between(0, 1),
         "random_state": SEED,
     }
 
@@ -53,12 +53,14 @@ class LawDiscovery(Estimator):
     target_: str | None
     mean_: float
     columns_: tuple[str, ...]
+    left_out_: tuple[str, ...]
     n_features_in_: int
     n_rows_: int
 
     def __init__(
         self,
         max_terms: int = 6,
+        *,
         min_fit: float = 0.9,
         significance: float = 0.01,
         random_state: int | None = 0,
@@ -73,7 +75,7 @@ class LawDiscovery(Estimator):
         numbers = _numbers(sample)
         _check_size(sample, len(numbers))
         self.columns_, self.n_features_in_ = sample.names, len(sample.names)
-        self.n_rows_ = sample.size
+        self.n_rows_, self.left_out_ = sample.size, sample.left_out
         with np.errstate(all="ignore"):
             if sample.y is None:
                 self.laws_ = [*self._invariants(sample, numbers)]
@@ -127,23 +129,31 @@ class LawDiscovery(Estimator):
 
         return report_text(self.laws_, self.target_, self.n_rows_)
 
-    def _read(self, X: Any, y: Any = None) -> Sample:
-        laws = [law for law in self.laws_ if law.target == self.target_]
+    def _laws_of(self, target: str | None) -> list[Law]:
+        return [law for law in self.laws_ if law.target == target]
+
+    def _read(self, X: Any, y: Any = None, target: str | None = None) -> Sample:
+        laws = self._laws_of(target or self.target_)
         needs = {name: Need("number") for law in laws for name in law.columns}
         if cases := [law.case for law in laws if law.case]:
             needs[cases[0][0]] = Need("text", tuple(value for _, value in cases))
         return read_rows(X, needs, self.columns_, y)
 
-    def _values(self, rows: Sample) -> Floats:
+    def _values(self, rows: Sample, target: str | None = None) -> Floats:
         values, numbers = np.full(rows.size, np.nan if self.laws_ else self.mean_), _numbers(rows)
-        for law in self.laws_:
-            if law.target == self.target_:
-                values = np.where(_in_case(law, rows), law.of(numbers, rows.size), values)
+        for law in self._laws_of(target or self.target_):
+            values = np.where(_in_case(law, rows), law.of(numbers, rows.size), values)
         return values
 
     def predict(self, X: Any) -> Floats:
         """`target_` by its law, with NaN where that gives no value. With no law, its mean."""
         return self._values(self._read(X))
+
+    def predict_column(self, X: Any, column: str) -> Floats:
+        """The same for any column that has a law."""
+        targets = [*{law.target: None for law in self.laws_}]
+        target = targets[require_column(str(column), targets, "what has a law")]
+        return self._values(self._read(X, target=target), target)
 
     def _compared(self, X: Any, y: Any) -> tuple[Floats, Floats]:
         """The measured and the predicted values. By default, `X` holds the target."""
@@ -174,8 +184,7 @@ class LawDiscovery(Estimator):
         """The measurements against the law's values, and the errors that are left."""
         from mlrules.render.laws import plot_law
 
-        laws = [law for law in self.laws_ if law.target == self.target_]
-        return plot_law(laws, *self._compared(X, y), path)
+        return plot_law(self._laws_of(self.target_), *self._compared(X, y), path)
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import RegressorTags

@@ -10,6 +10,7 @@ import numpy as np
 
 from mlrules.fitting.arrays import Floats
 from mlrules.statistical.laws.fitting import (
+    FITTED_POWER_PRICE,
     Form,
     Measurements,
     Verdict,
@@ -27,6 +28,9 @@ _POWER_PRICES = np.array([power_price(power) for power in _POWERS])
 _HALF = Fraction(1, 2)
 _SINGLE = (ONE, -ONE, 2 * ONE, -2 * ONE, 3 * ONE, _HALF)
 _MOST_FACTORS, _SHORTLIST, _PAIRED, _FINALISTS = 7, 7, 40, 3
+_OFFSETS, _MODERATE_OFFSET = 60, 20  # how many are tried, and the one that stands for all
+_FEATURE_PRICES = (1, 3.5, 4, 0)  # of a power, an exponential, an offset and a constant
+_NEGLIGIBLE_POWER = 0.1
 
 
 class _View(NamedTuple):
@@ -60,7 +64,7 @@ class _Products:
         self._target = np.where(members.any(axis=0), np.log(np.abs(data.y)), np.nan)
         self._names = [*data.numbers] * 3
         cells = [*data.numbers.values()]
-        shifted = [np.log(each + _offsets(each)[20]) for each in cells]
+        shifted = [np.log(each + _offsets(each)[_MODERATE_OFFSET]) for each in cells]
         centred = [each - np.nanmedian(each) for each in cells]
         self._features = np.array(
             [*np.log(np.abs(cells)), *centred, *shifted, *members[members.any(axis=1)]]
@@ -69,7 +73,7 @@ class _Products:
 
     def forms(self) -> Iterator[Form]:
         count = len(self._data.numbers)
-        prices = np.repeat([1, 3.5, 4, 0], [count] * 3 + [len(self._fixed)]) + np.log(count + 1)
+        prices = np.repeat(_FEATURE_PRICES, [count] * 3 + [len(self._fixed)]) + np.log(count + 1)
         plain = np.where(prices == prices[0], prices, np.inf)
         plain[[*self._fixed]] = 0
         subsets = {
@@ -86,20 +90,22 @@ class _Products:
             yield single_term(term, self._data, self._group)
 
     def _rounded(self, subset: Subset) -> Iterator[Product]:
-        """With the likeliest small powers, and with whole ones."""
+        """With the likeliest small powers, with whole ones, and with fitted ones where none fits."""
         chosen = subset.chosen[: -len(self._fixed)]
         for caution in (1, 4):
             yield self._factors(chosen, subset.values, subset.doubts * caution)
+        yield self._factors(chosen, subset.values, subset.doubts, may_fit=True)
 
-    def _factors(self, chosen: tuple[int, ...], values: Floats, doubts: Floats) -> Product:
+    def _factors(
+        self, chosen: tuple[int, ...], values: Floats, doubts: Floats, may_fit: bool = False
+    ) -> Product:
         factors = {}
         for feature, value, doubt in zip(chosen, values, doubts, strict=False):
             name = self._names[feature]
             if feature // len(self._data.numbers) == 1:
                 factors[name, "rate"] = Factor(name, rate=float(value))
-            elif abs(value) > 0.1:
-                misfit = ((_POWER_VALUES - value) / doubt) ** 2 / 2
-                factors[name, "power"] = Factor(name, _POWERS[np.argmin(misfit + _POWER_PRICES)])
+            elif power := _power(float(value), doubt, may_fit):
+                factors[name, "power"] = Factor(name, power)
         return tuple(factors.values())
 
     def _with_offset(self, subset: Subset) -> Iterator[Product]:
@@ -127,10 +133,18 @@ class _Products:
                 yield (*self._factors(others, rest.values, doubts), shifted)
 
 
+def _power(value: float, doubt: float, may_fit: bool) -> Fraction | float:
+    """The small power that `value` stands for or, if it `may_fit` and all are too far, itself."""
+    lengths = ((_POWER_VALUES - value) / doubt) ** 2 / 2 + _POWER_PRICES
+    if may_fit and min(lengths.min(), (value / doubt) ** 2 / 2) > FITTED_POWER_PRICE:
+        return value
+    return _POWERS[np.argmin(lengths)] if abs(value) > _NEGLIGIBLE_POWER else 0
+
+
 def _offsets(cells: Floats) -> Floats:
     """Offsets that keep every cell positive, from barely to far."""
     least = np.nanmin(cells)
-    return np.asarray((np.nanmean(cells) - least) * np.geomspace(3e-3, 300, 60) - least)
+    return np.asarray((np.nanmean(cells) - least) * np.geomspace(3e-3, 300, _OFFSETS) - least)
 
 
 def _sums(data: Measurements, leads: list[Product], most: int) -> Iterator[Form]:
@@ -149,11 +163,7 @@ def _sums(data: Measurements, leads: list[Product], most: int) -> Iterator[Form]
         names = columns_in((*first, *leads[:1], *chain(*later), *leads))[:_SHORTLIST]
     yield from _pursued(data, _decays(data, names), direct, 2, 1)
     terms = _terms(names, _SINGLE) + _terms(names, _SINGLE[:4], 2) + _terms(names, _SINGLE[:2], 3)
-    terms += [
-        term
-        for term in leads
-        if all(not (f.offset or f.rate) and f.power.denominator < 3 for f in term)
-    ]
+    terms += [term for term in leads if all(not f.parameter and 2 * f.power % 1 == 0 for f in term)]
     yield from _pursued(data, terms, views, most, _FINALISTS)
 
 
