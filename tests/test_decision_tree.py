@@ -11,8 +11,8 @@ import mlrules as ml
 from mlrules.fitting import kernels
 from mlrules.fitting.column import Column
 from mlrules.render.trees import tree_dot, tree_text
-from mlrules.statistical.trees import rules as tree_rules
 from mlrules.statistical.conditions import Condition
+from mlrules.statistical.trees import rules as tree_rules
 from mlrules.statistical.trees.learner import DecisionTree
 from mlrules.statistical.trees.nodes import Branch, Tree
 
@@ -169,6 +169,20 @@ def test_class_weight_moves_the_verdict():
     assert set(DecisionTree(class_weight={0: 0}).fit(X, y).predict(X)) == {1}
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_heavy_rows_are_no_more_evidence_than_light_ones(seed):
+    random = np.random.default_rng(seed)
+    X, luck = random.integers(8, size=(800, 4)), random.random(800)
+    tree = DecisionTree(class_weight="balanced")
+    assert tree.fit(X, luck < 0.03).n_leaves_ == 1
+    assert tree.fit(X, luck < np.where(X[:, 0] > 5, 0.3, 0.02)).predict(X)[X[:, 0] > 5].all()
+
+
+def test_growth_does_not_give_up_on_a_parity_among_other_columns():
+    X = np.random.default_rng(1).integers(2, size=(1024, 10))
+    assert DecisionTree().fit(X, X[:, 6:].sum(axis=1) % 2).n_leaves_ == 16
+
+
 def test_a_tree_deeper_than_the_stack():
     depth, branches = sys.getrecursionlimit() + 10, []
     for level in range(depth):
@@ -178,7 +192,8 @@ def test_a_tree_deeper_than_the_stack():
     columns = {f"x{level}": Column("number", np.ones(1)) for level in range(depth)}
     assert [leaf for leaf, _ in tree.route(columns, 1)] == [2 * depth]
     assert [len(rule.conditions) for rule in tree_rules.rules_of(tree).rules] == [depth, 0]
-    assert tree_dot(tree, "ab").count("->") == tree_text(tree, "ab").count("\n") + 1 == 2 * depth
+    dot, text = tree_dot(tree.outline(), "ab"), tree_text(tree.outline(), "ab")
+    assert dot.count("->") == text.count("\n") + 1 == 2 * depth
 
 
 def test_pictures_keep_text_as_text(tmp_path):
@@ -188,7 +203,9 @@ def test_pictures_keep_text_as_text(tmp_path):
     assert "mark is $\\b$: plain (5 of 5)" in [text.get_text() for text in figure.axes[0].texts]
 
 
-@pytest.mark.parametrize("settings", [{"criterion": "gini"}, {"confidence": 1}, {"max_depth": 0}])
+@pytest.mark.parametrize(
+    "settings", [{"criterion": "gini"}, {"prune_confidence": 1}, {"max_depth": 0}]
+)
 def test_bad_settings(settings):
     with pytest.raises(ml.InputError, match=f"{next(iter(settings))} must be"):
         DecisionTree(**settings).fit(WEATHER, "play")

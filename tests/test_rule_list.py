@@ -1,6 +1,7 @@
 """`RuleList` against planted rules, and against `decide` running its printed rules."""
 
 from datetime import date, timedelta
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -84,6 +85,38 @@ def test_noise_gives_only_the_default(shares, class_weight):
     assert sizes(ml.RuleList(class_weight=class_weight).fit(table(600), y)) == [0]
 
 
+@pytest.mark.parametrize(("seed", "rate"), [(0, 0.7), (1, 0.7), (2, 0.6), (3, 0.7)])
+def test_a_rare_class_whose_rule_is_often_wrong_is_not_cut_to_fit(seed, rate):
+    X = table(4000, seed)
+    region = ((X.a > 8) & (X.b > 6)).to_numpy()
+    y = region & (np.random.default_rng(seed + 10).random(len(X)) < rate)
+    model = ml.RuleList().fit(X, y)
+    assert sum(sizes(model)) == 2
+    assert model.predict(X)[region].all()
+
+
+@pytest.mark.parametrize("width", [2, 3])
+@pytest.mark.parametrize("truth", [all, any, lambda row: sum(row) % 2, lambda row: sum(row) > 1])
+def test_a_truth_table_given_once(width, truth):
+    X = [*product((0, 1), repeat=width)]
+    y = [*map(truth, X)]
+    assert ml.RuleList().fit(np.array(X), y).predict(np.array(X)).tolist() == y
+
+
+def test_quinlans_weather():
+    days = {"outlook": "ssorrrossrsoor", "heat": "hhhmcccmcmmmhm", "humidity": "hhhhnnnhnnnhnh"}
+    X = {name: [*cells] for name, cells in (days | {"wind": "wswwwsswwwssws"}).items()}
+    *rules, _ = ml.RuleList().fit(X, [*"--+++-+-+++++-"]).decision_list_
+    assert {frozenset(map(str, rule.conditions)) for rule in rules} == {
+        frozenset({"outlook is s", "humidity is h"}),
+        frozenset({"outlook is r", "wind is s"}),
+    }
+
+
+def test_a_few_rows_of_noise_are_not_fitted_by_thresholds():
+    assert sizes(ml.RuleList().fit(np.random.default_rng(0).random((14, 5)), [0, 1] * 7)) == [0]
+
+
 def test_an_empty_cell_can_be_the_reason():
     X = with_gaps(table(300), 0.2)
     for name in "au":
@@ -154,6 +187,15 @@ def test_the_users_predicates_are_features():
     y = pd.Series(np.where((X.income > 0) & (X.debt > X.income), "high", "low"), name="worry")
     model = ml.RuleList(ml.parse(LOAN)).fit(X := with_gaps(X, 0.02), y)
     assert model.decision_list_[0].conditions[0].column == "debt_ratio"
+    assert_decides_alike(model, X)
+
+
+def test_a_rule_that_asks_for_an_empty_cell_is_kept():
+    X = with_gaps(applicants(300), 0.3)
+    y = pd.Series(X.age.isna() & (X.income > 40), name="check")
+    model = ml.RuleList(ml.parse("check(A) if missing(A, age), income(A, I), I > 40.")).fit(X, y)
+    assert [*map(str, model.decision_list_)] == ["True if check_rule_1", "otherwise False"]
+    assert model.score(X, y) == 1
     assert_decides_alike(model, X)
 
 

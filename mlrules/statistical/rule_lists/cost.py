@@ -8,6 +8,21 @@ from mlrules.statistical.rule_lists.rows import Examples, Rows, Tests
 
 _RULE_BITS = 2.0
 _LEAST_BITS_PER_ERROR = 0.7  # or a list that is no better than a guess could never start
+_EXACT_PRICE = 0.01
+_FIRST_PROOF, _MOST_PROOF = 0.9, 1.8  # Bits of evidence that tests need for each of their own
+_DOUBT = 2.0  # How much more a bit counts for in a test's proof than in its price
+
+
+class Tally(NamedTuple):
+    """The weights of the wanted and unwanted rows that pass some tests, and the bits of those."""
+
+    good: float
+    bad: float
+    bits: float = 0.0
+
+    @property
+    def entropy(self) -> float:
+        return sum(part * log2((self.good + self.bad) / part) for part in self[:2] if part > 1e-9)
 
 
 class Rule(NamedTuple):
@@ -35,7 +50,7 @@ class Judge:
         """The bits that describe the list and its errors."""
         errors = self.errors(rules)
         share = min(errors / self._total, self._rivals / (1 + self._rivals))
-        per_row = surprise(share, share) + share * log2(self._rivals)
+        per_row = Tally(share, 1 - share).entropy + share * log2(self._rivals)
         return self._total * per_row + _caution(errors) * self.bits(rules)
 
     def price(self, rules: Rules) -> float:
@@ -43,6 +58,17 @@ class Judge:
         errors = self.errors(rules)
         where = max(log2((self._total - errors + 1) / (errors + 1)), _LEAST_BITS_PER_ERROR)
         return _caution(errors) / (where + log2(self._rivals))
+
+    def is_evident(self, part: Tally, whole: Tally, errors: float) -> bool:
+        """Whether the tests that pick `part` out of `whole` tell more than a search finds by luck.
+
+        A list with few `errors` has a low price, which is no guard where they are all in `whole`.
+        """
+        rest, mixed = Tally(whole.good - part.good, whole.bad - part.bad), min(whole[:2])
+        excess = 1 - errors / self._total * (whole.good + whole.bad) / max(mixed, 1e-9)
+        proof = min(_DOUBT * _caution(mixed), _MOST_PROOF) * max(excess, 0) ** 2
+        proof = proof if whole.bits else max(proof, _FIRST_PROOF)
+        return whole.entropy - part.entropy - rest.entropy >= proof * (part.bits - whole.bits)
 
     def errors(self, rules: Rules) -> float:
         return self._examples.weight(self._examples.all ^ self.right(rules))
@@ -98,10 +124,17 @@ class Judge:
         return [*rules[:place], rule, *rules[place:]]
 
 
-def surprise(share: float, expected: float) -> float:
-    """The bits for each row, of which a `share` are of one kind, to a coder who `expected` one."""
-    pairs = (share, expected), (1 - share, 1 - expected)
-    return -sum(found * log2(max(chance, 1e-12)) for found, chance in pairs)
+class ExactJudge(Judge):
+    """Takes every label as true, so that any rule is worth an error."""
+
+    def length(self, rules: Rules) -> float:
+        return self.errors(rules) + _EXACT_PRICE * self.bits(rules)
+
+    def price(self, rules: Rules) -> float:
+        return _EXACT_PRICE
+
+    def is_evident(self, part: Tally, whole: Tally, errors: float) -> bool:
+        return True
 
 
 def _caution(errors: float) -> float:

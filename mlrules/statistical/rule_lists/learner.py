@@ -47,6 +47,7 @@ class RuleList(RuleClassifier):
     def __init__(
         self,
         theory: Theory | None = None,
+        *,
         max_rules: int = 100,
         class_weight: str | Mapping[Any, float] | None = None,
         random_state: int | None = 0,

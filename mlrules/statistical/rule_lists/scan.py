@@ -94,7 +94,8 @@ class Scanner:
         passed[:, len(_FORMS) :] = totals - passed[:, : len(_FORMS)]
         wanted, unwanted = passed.reshape(2, -1).take(self._allowed, axis=1).clip(0)
         worth = merit(wanted, unwanted, self._allowed_bits)
-        worth[wanted < 1e-9] = -np.inf
+        is_idle = (unwanted > totals[1].max() - 1e-9) & (unwanted > 0)
+        worth[(wanted < 1e-9) | is_idle] = -np.inf
         if not len(worth) or worth[best := worth.argmax()] == -np.inf:
             return None
         form, place = divmod(int(self._allowed[best]), len(line))

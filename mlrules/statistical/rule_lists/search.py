@@ -8,11 +8,12 @@ must pay for itself: the errors that it saves are set against the bits that it t
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import combinations
+from math import prod, sqrt
 
 import numpy as np
 
 from mlrules.fitting.arrays import Floats
-from mlrules.statistical.rule_lists.cost import Judge, Rule, Rules, surprise
+from mlrules.statistical.rule_lists.cost import ExactJudge, Judge, Rule, Rules, Tally
 from mlrules.statistical.rule_lists.rows import Examples, Rows, Tests
 from mlrules.statistical.rule_lists.scan import Scanner
 
@@ -20,14 +21,29 @@ _MOST_TESTS = 10
 _ROUNDS = 3
 _SPARE_RULES = 20  # A list may pass its limit for a while, so that the best rules can be kept.
 _STRICTNESS = 4  # A new rule's errors count so many times: revision can broaden it later.
-_EVIDENCE = 0.5  # The bits of evidence that a new rule needs for each bit of its own.
+_FEW_ROWS, _FEW_BITS = 16, 42  # In so few rows, so short a list is believed if it is exact.
+_FEW_VALUES = 5  # But not if it tests a column with more, which could fit any labels.
 _MANY_ROWS, _MANY_RULES = 10_000, 50  # Past these, only the most promising start is followed up.
+_LUCK = 0.9  # In standard deviations
 _TINY = 1e-9
 
 
 def search(examples: Examples, given: Rules, max_rules: int) -> Rules:
-    """The shortest list that is found with either of the two commonest classes as its default."""
-    judge, scanner = Judge(examples), Scanner(examples)
+    """The shortest list that is found or, in a textbook's table, a short one without errors."""
+    judge = Judge(examples)
+    rules = _shortest(examples, judge, given, max_rules)
+    is_complete = examples.size == prod(map(len, examples.present))  # as a truth table is
+    if examples.size > _FEW_ROWS * (1 + is_complete) or not judge.errors(rules):
+        return rules
+    exact = _shortest(examples, ExactJudge(examples), given, max_rules)
+    values = [len(examples.present[test.column]) for rule in exact for test in rule.tests]
+    is_short = judge.bits(exact) <= _FEW_BITS and max(values, default=0) <= _FEW_VALUES
+    return exact if is_short and not judge.errors(exact) else rules
+
+
+def _shortest(examples: Examples, judge: Judge, given: Rules, max_rules: int) -> Rules:
+    """Either of the two commonest classes may be the default."""
+    scanner = Scanner(examples)
     sizes = [examples.weight(rows) for rows in examples.classes]
     labels = sorted(range(len(sizes)), key=lambda label: -sizes[label])
     searches = [
@@ -87,31 +103,30 @@ class _Search:
 
     def _grown(self, wanted: Rows, unwanted: Rows) -> Tests:
         """As many tests, in the order of FOIL's gain, as are worth having; none for mere chance."""
-        weight = self._examples.weight
         tests: Tests = ()
-        best, most, bits = tests, 0.0, self._judge.bits([Rule(0)])
-        good = weight(wanted)
-        usual = share = good / (good + weight(unwanted) + _TINY)
-        while good - self._price * bits > most and len(tests) < _MOST_TESTS:
-            test = self._scanner.best(wanted, unwanted, partial(_foil_gain, share))
+        best, most, rule_bits = tests, 0.0, self._judge.bits([Rule(0)])
+        good, bad, bits = tally = self._tally(tests, wanted, unwanted)
+        broader, is_sure = [tally], good > 9 * bad
+        while good - self._price * (rule_bits + bits) > most and len(tests) < _MOST_TESTS:
+            rows, gain_of = self._examples.covered(tests), partial(_foil_gain, good / (good + bad))
+            test = self._scanner.best(wanted & rows, unwanted & rows, gain_of)
             if test is None or test in tests:
                 break
-            tests, rows = (*tests, test), self._examples.passing(test)
-            wanted, unwanted, bits = (
-                wanted & rows,
-                unwanted & rows,
-                bits + self._examples.bits(test),
-            )
-            good, bad = weight(wanted), weight(unwanted)
-            share = good / (good + bad + _TINY)
-            evidence = (good + bad) * (surprise(share, usual) - surprise(share, share))
-            gain = good - bad - self._price * bits
+            tests = (*tests, test)
+            good, bad, bits = tally = self._tally(tests, wanted, unwanted)
+            gain = good - bad - self._price * (rule_bits + bits)
             worth = max(gain - (_STRICTNESS - 1) * bad, gain / 1000)  # impure, for want of better
-            if worth > most and (evidence >= _EVIDENCE * bits or usual > 0.9):
+            if worth > most and all(self._is_evident(tally, b) for b in broader[is_sure:]):
                 best, most = tests, worth
             if not bad:
                 break
+            broader.append(tally)
         return best
+
+    def _tally(self, tests: Tests, wanted: Rows, unwanted: Rows) -> Tally:
+        rows, weight = self._examples.covered(tests), self._examples.weight
+        bits = sum(map(self._examples.bits, tests))
+        return Tally(weight(rows & wanted), weight(rows & unwanted), bits)
 
     def _revise(self) -> None:
         for place in range(len(self.rules) - 1):
@@ -132,21 +147,31 @@ class _Search:
         members = examples.classes[label]
         wanted, unwanted = reaching & members & ~right, reaching & right & ~members
 
+        tally = partial(self._tally, wanted=wanted, unwanted=unwanted)
+
         def worth(tests: Tests) -> float:
-            rows, bits = examples.covered(tests), sum(map(examples.bits, tests))
-            gain = examples.weight(rows & wanted) - examples.weight(rows & unwanted)
-            return gain - self._price * bits
+            good, bad, bits = tally(tests)
+            return good - bad - self._price * bits
 
         def narrowed(tests: Tests) -> Tests:
             rows = examples.covered(tests)
             if not unwanted & rows:
                 return tests
             test = self._scanner.best(wanted & rows, unwanted & rows, self._net_gain, is_exact=True)
-            return (*tests, test) if test else tests
+            if test and self._is_evident(tally((*tests, test)), tally(tests)):
+                return (*tests, test)
+            return tests
+
+        def replaced(tests: Tests, rest: Tests) -> Tests:
+            """A new test must beat the old one by more than the luck of the rows they differ on."""
+            other = narrowed(rest)
+            swayed = (examples.covered(other) ^ examples.covered(tests)) & (wanted | unwanted)
+            luck = _LUCK * sqrt(examples.weight(swayed))
+            return other if worth(other) - worth(tests) >= luck else tests
 
         for old in tests:
             rest = tuple(test for test in tests if test != old)
-            options = [rest, tests, narrowed(rest), (*rest, examples.filled(old))]
+            options = [rest, tests, replaced(tests, rest), (*rest, examples.filled(old))]
             tests = max(filter(None, options), key=worth)
         if len(tests) < _MOST_TESTS:
             tests = max(tests, narrowed(tests), key=worth)
@@ -194,6 +219,7 @@ class _Search:
 
     def _adopt(self, rules: Rules) -> None:
         self.rules, self._price = rules, self._judge.price(rules)
+        self._is_evident = partial(self._judge.is_evident, errors=self._judge.errors(rules))
 
     def _cost(self, rules: Rules) -> float:
         return self._judge.errors(rules) + self._price * self._judge.bits(rules)

@@ -16,11 +16,13 @@ from mlrules.language.inputs import Column as Input
 from mlrules.language.needs import Need, Needs
 from mlrules.language.reach import Definitions, Reach
 from mlrules.language.statements import Clause, Declaration
-from mlrules.language.terms import Term, Value, indicator, variables
+from mlrules.language.terms import Term, Value, indicator, subterms, variables
 from mlrules.language.theory import Theory
 from mlrules.language.uses import Predicate
 from mlrules.statistical.rule_text import constant
 from mlrules.tables.keywords import respeller
+
+_KEPT = ("input", "first", "directive", "say")
 
 
 class Feature(NamedTuple):
@@ -45,33 +47,33 @@ class Background:
             raise InputError("a rule list cannot learn from a theory with @import", hint)
         self._target, self._conclusions = target, dict[Predicate, Value]()
         self._taken = {*columns, *(name for name, _ in Definitions(theory).predicates)}
-        own = [
-            s for _, s in theory.declarations() if s.kind in ("input", "first", "directive", "say")
-        ]
         clauses = [*map(self._set_apart, theory.clauses)]
-        self._defined = [*{indicator(each.head): None for each in clauses if each.body != "true"}]
+        self._defined = [*{indicator(c.head): None for c in clauses if c.body != "true"}]
         for name in columns.keys() & {name for name, _ in self._defined}:
             raise InputError(f"the table has a column {name}, but rules define it", "rename one")
-        supplied = [_declared("operational", (name, 2)) for name in columns]
-        self.theory = Theory([*own, *supplied, *clauses])
-        needs, inputs = Needs(self.theory).columns, {t.args[0] for t in theory.declared("input")}
+        own = Theory([*(s for _, s in theory.declarations() if s.kind in _KEPT), *clauses])
+        needs = Needs(Theory(_declared("operational", (n, 2)) for n in columns) + own).columns
         self.columns = {n: _as_needed(n, c, needs.get(n, Need())) for n, c in columns.items()}
-        kinds = {n: column.kind for n, column in columns.items() if n not in inputs}
-        flags = {n: "boolean" for n in kinds if n in needs and needs[n].kind == "boolean"}
-        added = [Declaration("input", Term(":", *each)) for each in (kinds | flags).items()]
-        self.theory = Theory([*added, *own, *clauses])
+        self.theory = Theory(_further_inputs(theory, columns, needs)) + own
 
     def features(self) -> Iterator[Feature]:
         """Those that read the row's own cells, and give each row a truth or one plain value."""
         reads = {p: found for p in self._defined if p[1] in (1, 2) and (found := self._reads(p))}
         for predicate, cells in self._cells(reads):
-            if (column := _column_of(cells)) is not None:
-                gaps = np.any([self.columns[name].is_empty for name in reads[predicate]], axis=0)
+            valued = self._valued(predicate, reads[predicate])
+            if valued and (column := _column_of(cells)) is not None:
+                gaps = np.any([self.columns[name].is_empty for name in valued], axis=0)
                 if column.kind == "text":
                     column.codes[gaps] = -1
                 else:
                     column.numbers[gaps] = np.nan
-                yield Feature(predicate, column, reads[predicate], self._conclusions.get(predicate))
+                yield Feature(predicate, column, valued, self._conclusions.get(predicate))
+
+    def _valued(self, predicate: Predicate, names: tuple[str, ...]) -> tuple[str, ...]:
+        """The columns whose values are read, so not those that only `missing/2` asks about."""
+        clauses = part_for(self.theory, [predicate], ()).clauses
+        called = {indicator(term) for clause in clauses for term in subterms(clause.body)}
+        return tuple(name for name in names if (name, 2) in called)
 
     def _set_apart(self, clause: Clause) -> Clause:
         name, arity = indicator(clause.head)
@@ -114,7 +116,7 @@ class Background:
 
 
 def decided(theory: Theory, columns: Columns) -> Decisions:
-    table = {name: _cells_of(column) for name, column in columns.items()}
+    table = {name: c.numbers if c.kind == "number" else c.cells() for name, c in columns.items()}
     return decide(theory, table, progress=False)
 
 
@@ -129,7 +131,7 @@ def part_for(theory: Theory, roots: Iterable[Predicate], columns: Iterable[str])
             case Clause(head) | Declaration("say", Term(_, (head, _))):
                 return indicator(head) in reached
             case Declaration("input", Term(_, (name, _))):
-                return name in names
+                return name in names or (name, 2) in reached
             case Declaration("first", term):
                 return term.args in reached
         return bool(reached)
@@ -141,23 +143,25 @@ def _declared(kind: str, predicate: Predicate) -> Declaration:
     return Declaration(kind, Term("/", *predicate))
 
 
+def _further_inputs(
+    theory: Theory, columns: Columns, needs: Mapping[str, Need]
+) -> Iterator[Declaration]:
+    """An `@input` for each column that `theory` does not declare."""
+    declared = {term.args[0] for term in theory.declared("input")}
+    for name, column in columns.items():
+        if name not in declared:
+            is_flag = needs.get(name, Need()).kind == "boolean"
+            yield Declaration("input", Term(":", name, "boolean" if is_flag else column.kind))
+
+
 def _as_needed(name: str, column: Column, need: Need) -> Column:
     if need.kind == "boolean":
         if column.kind != "text":
-            cells = map(column.cell, range(len(column)))
-            column = Column.of_texts(None if cell is None else str(cell) for cell in cells)
+            column = Column.of_texts(None if c is None else str(c) for c in column.cells())
         return column.respelt(Input(name, "boolean").cell)
     if column.kind == "text" and need.keywords:
         return column.respelt(respeller((*need.keywords, *column.values)))
     return column
-
-
-def _cells_of(column: Column) -> Any:
-    if column.kind == "text":
-        return np.array([*column.values, None], object)[column.codes].tolist()
-    if column.kind == "date":
-        return column.numbers.astype("datetime64[D]").tolist()
-    return column.numbers
 
 
 def _column_of(cells: list[Any]) -> Column | None:

@@ -15,6 +15,7 @@ _LEAST_SAVING = 3  # A node is split only if it has the errors to pay for so man
 _CAUTION = 14.0  # How fast that slack shrinks as finished leaves prove the table to be noisy
 _MAJOR_SLACK = 50.0  # For a node with a large share of the errors, or with many
 _MAJOR_SHARE, _MAJOR_ERRORS = 0.4, 400
+_PATIENT_ROWS = 5000  # Up to here, growth does not stop early if no column tells alone.
 
 
 class _Task(NamedTuple):
@@ -39,7 +40,7 @@ class Grower:
         self._splitter, self._is_multiway = splitter, is_multiway
         self._max_depth = inf if max_depth is None else max_depth
         self._pruner = None if confidence is None else Pruner(splitter, confidence)
-        self._finished = 0.0
+        self._finished, self._is_patient = 0.0, False
 
     def grow(self) -> Shoot:
         splitter = self._splitter
@@ -69,6 +70,8 @@ class Grower:
             if self._pruner:
                 self._pruner.errors += errors
             return []
+        if not depth:
+            self._is_patient = split.surplus < SLACK and len(shoot.rows) <= _PATIENT_ROWS
         shoot.divide(split, *self._splitter.part(shoot.rows, counts, split))
         children = sorted(shoot.children, key=lambda child: -len(child.rows))
         debt = max(0.0, debt - split.surplus)
@@ -83,6 +86,8 @@ class Grower:
         expected = pruner.expected_errors(mass, errors)
         if expected <= _LEAST_SAVING * pruner.leaf_cost:
             return -inf
+        if self._is_patient:
+            return inf
         if expected >= min(_MAJOR_SHARE * pruner.errors, _MAJOR_ERRORS):
             return _MAJOR_SLACK
         return SLACK - _CAUTION * log1p(pruner.errors) * pruner.errors / self._finished

@@ -133,11 +133,18 @@ def rate_cuts(
 
 @Kernel
 def choose_line(
-    lines: Array, ratings: Array, is_ordered: Array, entropy: float, by_ratio: bool, toll: float
+    lines: Array,
+    ratings: Array,
+    is_ordered: Array,
+    entropy: float,
+    by_ratio: bool,
+    toll: float,
+    unit: float,
 ) -> tuple[int, float]:
     """The line to split, or -1, and the cost in nats of saying where it is cut.
 
-    As in C4.5, the best gain ratio is sought only among gains that are at least the average.
+    A nat is worth a `unit` of gain. As in C4.5, the best gain ratio is sought only among gains
+    that are at least the average.
     """
     gains = np.full(len(lines), -np.inf)
     best, total, useful = -1, 0.0, 0
@@ -145,7 +152,7 @@ def choose_line(
         if ratings[number, 2]:
             gaps = lines[number, 1] - 1
             cost = log(gaps) if is_ordered[lines[number, 0]] else toll * (gaps - 1)
-            gains[number] = gain = entropy - ratings[number, 0] - cost
+            gains[number] = gain = entropy - ratings[number, 0] - cost * unit
             if best < 0 or gain > gains[best] + 1e-9:
                 best = number
             if gain > 1e-9:
@@ -156,4 +163,4 @@ def choose_line(
         is_better = gains[number] * ratings[best, 1] > gains[best] * ratings[number, 1] + 1e-9
         if is_better and gains[number] >= total / useful - 1e-9:
             best = number
-    return best, entropy - ratings[best, 0] - gains[best]
+    return best, (entropy - ratings[best, 0] - gains[best]) / unit

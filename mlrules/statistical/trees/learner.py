@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlrules.fitting.arrays import Floats
-from mlrules.fitting.settings import COUNT, FLAG, NONE, POSITIVE, Allowed, either, one_of
+from mlrules.fitting.settings import COUNT, FLAG, NONE, Allowed, between, either, one_of
 from mlrules.statistical.bins import Bins
 from mlrules.statistical.classifier import CLASS_WEIGHT, RuleClassifier
 from mlrules.statistical.conditions import TableRule
@@ -26,9 +26,6 @@ if TYPE_CHECKING:
     from mlrules.render.figures import Destination
 
 _FEW_ROWS = 200
-_CONFIDENCE = Allowed(
-    "above 0 and at most 0.5", lambda value: POSITIVE.holds(value) and value <= 0.5
-)
 
 
 class TreeClassifier(RuleClassifier):
@@ -74,18 +71,22 @@ class TreeClassifier(RuleClassifier):
         """The tree in the language of Graphviz."""
         from mlrules.render.trees import tree_dot
 
-        return tree_dot(self.tree_, self.classes_.tolist())
+        return tree_dot(self.tree_.outline(), self.classes_.tolist())
 
     def plot(self, *, path: "Destination" = None) -> "Figure":
         """Draw the tree, and save the picture if there is a `path`."""
         from mlrules.render.trees import plot_tree
 
-        return plot_tree(self.tree_, self.classes_.tolist(), path)
+        return plot_tree(self.tree_.outline(), self.classes_.tolist(), path)
 
     def __str__(self) -> str:
         from mlrules.render.trees import tree_text
 
-        return tree_text(self.tree_, self.classes_.tolist()) if self._results() else repr(self)
+        return (
+            tree_text(self.tree_.outline(), self.classes_.tolist())
+            if self._results()
+            else repr(self)
+        )
 
     def _read(self, X: Any, y: Any = None) -> Sample:
         needs = needs_of(branch.condition for branch in self.tree_.branches)
@@ -115,13 +116,13 @@ class DecisionTree(TreeClassifier):
 
     Tests are chosen by `criterion`, and leave `min_samples_leaf` rows or more in each branch: by
     default two, or one if the tree is not pruned. Categories share a branch if `group_values`
-    allows it. A lower `confidence` prunes more.
+    allows it. A lower `prune_confidence` prunes more.
     """
 
     _ALLOWED: ClassVar[Mapping[str, Allowed]] = {
         "criterion": one_of("gain_ratio", "gain"),
         "prune": FLAG,
-        "confidence": _CONFIDENCE,
+        "prune_confidence": between(0, 0.5),
         "max_depth": either(COUNT, NONE),
         "min_samples_leaf": either(COUNT, NONE),
         "group_values": FLAG,
@@ -130,10 +131,10 @@ class DecisionTree(TreeClassifier):
 
     def __init__(
         self,
-        *,
         criterion: str = "gain_ratio",
+        *,
         prune: bool = True,
-        confidence: float = 0.25,
+        prune_confidence: float = 0.25,
         max_depth: int | None = None,
         min_samples_leaf: int | None = None,
         group_values: bool = True,
@@ -141,7 +142,7 @@ class DecisionTree(TreeClassifier):
     ) -> None:
         self.criterion = criterion
         self.prune = prune
-        self.confidence = confidence
+        self.prune_confidence = prune_confidence
         self.max_depth = max_depth
         self.min_samples_leaf = min_samples_leaf
         self.group_values = group_values
@@ -151,7 +152,8 @@ class DecisionTree(TreeClassifier):
         bins, by_class = Bins(sample.columns), self.class_weights_ / weights.mean()
         least = min(int(self.min_samples_leaf or (2 if self.prune else 1)), sample.size)
         by_ratio = self.criterion == "gain_ratio"
-        splitter = Splitter(bins, labels, by_class, by_ratio=by_ratio, least=least)
+        evidence = by_class / np.square(weights / weights.mean()).mean()  # Kish's effective rows
+        splitter = Splitter(bins, labels, evidence, by_ratio=by_ratio, least=least)
         roots = [self._grow(splitter, is_multiway) for is_multiway in self._shapes(bins)]
         best = min(roots, key=lambda root: (root.cost, sum(not s.children for s in root.family())))
         return self._plant(tree_of(best, bins, by_class, self.group_values))
@@ -164,5 +166,5 @@ class DecisionTree(TreeClassifier):
         return [True, False] if has_choice and bins.codes.shape[1] <= _FEW_ROWS else [False]
 
     def _grow(self, splitter: Splitter, is_multiway: bool) -> Shoot:
-        confidence = self.confidence if self.prune else None
+        confidence = self.prune_confidence if self.prune else None
         return Grower(splitter, self.max_depth, confidence, is_multiway).grow()

@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlrules.fitting.column import Columns
+from mlrules.learner import saved
 from mlrules.statistical.conditions import Condition
 
 
+@saved
 @dataclass(frozen=True)
 class Branch:
     """The way from node `parent` to a child. Every row meets one `condition` among siblings.
@@ -24,6 +26,7 @@ class Branch:
     seen: Condition
 
 
+@saved
 @dataclass(frozen=True, eq=False)
 class Tree:
     """Node 0 is the root, and `branches[n - 1]` leads to node `n` from an earlier one.
@@ -51,6 +54,17 @@ class Tree:
 
     def leaves(self) -> list[int]:
         return [node for node, _, is_leaf in self.walk() if is_leaf]
+
+    def outline(self) -> list[tuple[int, str, bool, int, list[int]]]:
+        """Each node in reading order: its depth, its test as training saw it, whether other cells
+        pass too, its class, and its counts if it is a leaf.
+        """
+        labels, counts = self.labels(), self.counts.tolist()
+        tests = [("", False), *((str(b.seen), b.seen != b.condition) for b in self.branches)]
+        return [
+            (depth, *tests[node], labels[node], counts[node] if is_leaf else [])
+            for node, depth, is_leaf in self.walk()
+        ]
 
     def path(self, node: int) -> list[Condition]:
         """The conditions from the root to `node`."""

@@ -13,6 +13,7 @@ from mlrules.statistical.trees.kernels import Array
 from mlrules.statistical.trees.splits import Split, Splitter
 
 SLACK = 6.0  # The nats by which a gain is plainly above or below that of chance
+_WHOLE_SLACK = 1.0  # A whole tree gets less: nothing above it shows that there is a pattern.
 _LEAF_COST, _LEAF_SCALE = 3.0, 2000  # In errors: 0.15 for a tree that makes 100, and 3 for 3,500
 _MARGIN = 0.1  # The simpler tree wins if it is expected to make at most so many more errors.
 
@@ -60,6 +61,9 @@ class Pruner:
             while (raised := self._raised(shoot)) and raised.cost <= shoot.cost + _MARGIN:
                 shoot.split, shoot.children = raised.split, raised.children
                 shoot.cost, shoot.surplus = raised.cost, raised.surplus
+        if root.surplus < -_WHOLE_SLACK:
+            root.split, root.children = None, []
+            self._weigh(root)
 
     def _weigh(self, shoot: Shoot) -> None:
         """Keep the subtree only if it beats a leaf, and is no worse than chance."""

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mlrules.language.errors import LimitError
-from mlrules.statistical.trees import kernels
 from mlrules.statistical.bins import Bins
+from mlrules.statistical.trees import kernels
 from mlrules.statistical.trees.kernels import Array
 from mlrules.statistical.trees.nodes import entropy
 
@@ -41,7 +41,7 @@ class Splitter:
         self, bins: Bins, labels: Array, weights: Array, *, by_ratio: bool, least: int
     ) -> None:
         self.labels, self.weights, self.least = labels.astype(np.int32), weights, least
-        self._by_ratio = by_ratio
+        self._by_ratio, self._is_weighted = by_ratio, bool((weights != 1).any())
         self._by_column, self._by_row = bins.codes, np.ascontiguousarray(bins.codes.T)
         self._is_ordered = np.array(bins.is_ordered, bool)
         self._starts = np.cumsum([0, *(int(size) + 2 for size in bins.sizes)])
@@ -78,7 +78,9 @@ class Splitter:
         self._rate_cuts(counts, sizes, lines, totals, self.weights, self.least, ratings)
         fans = self._rate_fans(counts, lines, ratings) if is_multiway else {}
         before, each = entropy(masses.tolist()), 0.0 if is_multiway else _TOLL
-        number, toll = self._choose_line(lines, ratings, is_ordered, before, self._by_ratio, each)
+        unit = self._unit(masses)
+        choice = lines, ratings, is_ordered, before, self._by_ratio, each, unit
+        number, toll = self._choose_line(*choice)
         if number < 0:
             return None
         column, length = lines[number, :2].tolist()
@@ -86,7 +88,16 @@ class Splitter:
         codes = lines[number, 2 : 2 + length] - start
         groups = [fan - start for fan in fans.get(number, ())] or [codes[:cut], codes[cut:]]
         chance_gain = toll + log(len(is_ordered)) + (len(groups) - 1) * (present - 1) / 2
-        return Split(column, groups, before - float(ratings[number, 0]), chance_gain)
+        return Split(column, groups, (before - float(ratings[number, 0])) / unit, chance_gain)
+
+    def _unit(self, masses: Array) -> float:
+        """The weighted gain that is one nat of evidence: a heavy row is still one witness."""
+        if not self._is_weighted:
+            return 1.0
+        pairs = [(m, w) for m, w in zip(masses.tolist(), self.weights.tolist(), strict=True) if m]
+        total = sum(mass for mass, _ in pairs)
+        spread = sum(weight * (total - mass) for mass, weight in pairs)
+        return float(spread / total / (len(pairs) - 1)) if spread else 1.0
 
     def part(self, rows: Array, counts: Array, split: Split) -> tuple[Array, list[Array]]:
         """Each branch's rows by class, and the rows, as slices of `rows`, which is reordered."""
@@ -103,7 +114,7 @@ class Splitter:
         totals, parts = self._part(rows, counts, split)
         masses = totals * self.weights
         gain = entropy(masses.sum(axis=0).tolist()) - sum(map(entropy, masses.tolist()))
-        return split._replace(gain=gain), totals, parts
+        return split._replace(gain=gain / self._unit(masses.sum(axis=0))), totals, parts
 
     def _extended(self, split: Split, counts: Array) -> list[Array]:
         """A new number joins the group of the nearest one, and any other code the largest."""
@@ -118,7 +129,7 @@ class Splitter:
         for number, group in enumerate(split.groups):
             branches[group] = number
         branches[sizes == 0] = -1
-        return [np.flatnonzero(branches == number) for number in range(len(split.groups))]
+        return [(branches == number).nonzero()[0] for number in range(len(split.groups))]
 
     def mass_and_errors(self, totals: Array) -> tuple[float, float]:
         """The weight of some rows, and of those that are not of their heaviest class."""
