@@ -175,7 +175,8 @@ def test_heavy_rows_are_no_more_evidence_than_light_ones(seed):
     X, luck = random.integers(8, size=(800, 4)), random.random(800)
     tree = DecisionTree(class_weight="balanced")
     assert tree.fit(X, luck < 0.03).n_leaves_ == 1
-    assert tree.fit(X, luck < np.where(X[:, 0] > 5, 0.3, 0.02)).predict(X)[X[:, 0] > 5].all()
+    tree.fit(X, luck < np.where(X[:, 0] > 5, 0.3, 0.02))
+    assert tree.score(X, X[:, 0] > 5) > 0.9
 
 
 def test_growth_does_not_give_up_on_a_parity_among_other_columns():
