@@ -1,0 +1,81 @@
+"""What a revision learns from: the rows of a table, or relational examples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any
+
+from mlrules.engine.engine import case_text
+from mlrules.engine.session import Session
+from mlrules.engine.wire import Raw, encode_rows
+from mlrules.language.errors import InputError
+from mlrules.language.terms import Term, Value, indicator, variables
+from mlrules.language.theory import Theory
+from mlrules.symbolic.examples import examples_from
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """Goals of `name`, as a list of values for each argument, and whether each should hold.
+
+    `shown` has what a report calls each: a row's number or a goal. `cases` has one for each goal,
+    or one for all. `rows` are keys with the cells of `columns`.
+    """
+
+    name: str
+    arguments: Sequence[Sequence[Value]]
+    signs: Sequence[bool]
+    shown: Sequence[Any]
+    cases: Sequence[Raw] = (Raw("[]"),)
+    classes: Sequence[Value] = ()
+    columns: Sequence[str] = ()
+    rows: Sequence[Sequence[Value]] = field(default=(), repr=False)
+
+    @property
+    def examples(self) -> Term:
+        signs = Raw(str([*map(int, self.signs)]))
+        return Term("examples", encode_rows(self.arguments), signs, self.cases)
+
+
+def goal_lesson(theory: Theory, X: Any, y: Any) -> tuple[Theory, Lesson]:
+    """The theory with the cases of the examples, and those examples."""
+    theory, examples = examples_from(theory, X, y)
+    if not examples:
+        hint = "state some with @positive and @negative, or give a table or goals to fit"
+        raise InputError("there is no example to revise the theory by", hint)
+    found = {indicator(example.goal): None for example in examples}
+    if len(found) > 1:
+        names = ", ".join(f"{name}/{arity}" for name, arity in found)
+        hint = "correct the odd ones, or choose one with @target"
+        raise InputError(f"the examples are of several predicates: {names}", hint)
+    for variable in variables([example.goal for example in examples]):
+        raise InputError(f"an example has the variable {variable}", "put a value in its place")
+    examples.sort(key=lambda example: example.case or "")
+    known = dict.fromkeys(theory.cases)
+    cases = [Raw(case_text(example.case, known)) for example in examples]
+    goals = [example.goal for example in examples]
+    arguments = [*zip(*(getattr(goal, "args", ()) for goal in goals), strict=True)]
+    signs = [example.positive for example in examples]
+    name = indicator(goals[0])[0]
+    return theory, Lesson(
+        name, arguments, signs, goals, cases if {*cases[1:]} - {cases[0]} else cases[:1]
+    )
+
+
+def verdicts(theory: Theory, X: Any, target: tuple[str, int], trusted: bool) -> list[bool | None]:
+    """Whether each goal of `X` holds. It is None after an empty cell, an error or a loop."""
+    theory, examples = examples_from(theory, X)
+    places: dict[str | None, list[int]] = {}
+    for place, example in enumerate(examples):
+        if indicator(example.goal) != target:
+            raise InputError("{} is not a goal of {}/{}".format(example.goal, *target))
+        places.setdefault(example.case, []).append(place)
+    known, rows = dict.fromkeys(theory.cases), [getattr(e.goal, "args", ()) for e in examples]
+    groups = [
+        Term("holds", Raw(case_text(case, known)), encode_rows([rows[place] for place in own]))
+        for case, own in places.items()
+    ]
+    with Session(theory, None, trusted=trusted) as session:
+        results = session.service("verification", Term("predictions", target[0], groups))
+    found = dict(zip(chain(*places.values()), chain(*results), strict=True))
+    return [None if found[place] == [] else bool(found[place]) for place in range(len(examples))]

@@ -1,0 +1,162 @@
+:- module(revision,
+          [ rule_ids/2,                 % +Theory, -Ids
+            load_rows/4,                % +Columns, +Rows, +Theory, -Reply
+            revise/5                    % +Name, +Examples, +Options, +Theory, -Result
+          ]).
+:- use_module(bitsets, [bitset/2]).
+:- use_module(deadlines, [deadline/2, was_missed/1]).
+:- use_module(names, [variable_names/4]).
+:- use_module(program, [prepare/3]).
+:- use_module(revision_programs, [changed_rules/4, install/2, written_program/3]).
+:- use_module(revision_search, [best_changes/3, state/3]).
+:- use_module(revision_world, [members/2, vector/3, with_world/4]).
+:- use_module(rows, [open_rows/4, store_rows/3]).
+:- use_module(store, [defined/3, stored_rule/2]).
+:- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(lists), [append/3, member/2, nth1/3, numlist/3]).
+:- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(random), [random_permutation/2]).
+
+/** <module> Revision: the fewest edits that make a theory fit its examples
+
+revision_search.pl chooses the edits among those that revision_edits.pl proposes. Here they are
+validated, by making the search again without some of the examples, and described for the host.
+*/
+
+folds(4).
+enough_tested(400).
+
+%!  rule_ids(+Theory, -Ids) is det.
+
+rule_ids(Theory, Ids) :-
+    findall(Id,
+            ( defined(Theory, Head, rules), stored_rule(Theory, rule(Head, _, Id, _)), integer(Id) ),
+            Ids).
+
+%!  load_rows(+Columns, +Rows, +Theory, -Reply) is det.
+%
+%   Each of Rows is a list of a key and its cells, with a variable for an empty one.
+
+load_rows(Columns, Rows, Theory, []) :-
+    open_rows(Columns, all, Theory, _),
+    findall(Row, ( member(Cells, Rows), Row =.. [r|Cells] ), Terms),
+    store_rows(Terms, Theory, _).
+
+%!  revise(+Name, +Examples, +Options, +Theory, -Result) is det.
+%
+%   Examples is examples(Arguments, Signs, Cases): a list of values for each argument of the goals
+%   of Name, a list of 1 and 0, and the case of each example, or one for all. Options are the
+%   `columns` of a table, the `classes` of a target with a value, what is `fixed` (predicates and
+%   ids of rules), the `seed`, the `seconds` and whether it is `validating`.
+%
+%   Result is result(Edits, Validation, IsCutShort). Validation is tested(Count, Before, After),
+%   with how many were right. An edit is edit(Kind, Id, Clause, Fixes, Breaks), where Id is
+%   new(Next) for a new rule, and Clause is clause(Head, Body, Names) or `none`.
+
+revise(Name, examples(Arguments, Signs, Cases), Options, Theory, Result) :-
+    dict_create(Given, settings, Options),
+    set_random(seed(Given.seed)),
+    deadline(Given.seconds, Deadline),
+    length(Signs, Size),
+    findall(Number, nth1(Number, Signs, 1), Numbers),
+    bitset(Numbers, Positives),
+    Settings = Given.put(_{size:Size, cases:Cases, deadline:Deadline, positives:Positives}),
+    prepare(Theory, [], plain),
+    with_world(Theory, Settings, World, revised(World, Name, Arguments, Result)).
+
+revised(World0, Name, Arguments, result(Edits, Validation, IsCutShort)) :-
+    maplist(vector(World0), Arguments, Vectors),
+    Goal =.. [Name|Vectors],
+    written_program(World0, Goal, Written),
+    World = World0.put(_{goal:Goal, written:Written}),
+    install(World, Written),
+    best_changes(World, World.all, Changes),
+    ( was_missed(World.deadline) -> IsCutShort = true ; IsCutShort = false ),
+    deadline(1.0e6, Never),
+    Patient = World.put(deadline, Never),
+    findall(Edit, edit(Patient, Changes, Edit), Edits),
+    validation(World, Patient, Validation).
+
+validation(World, Patient, Validation) :-
+    numlist(1, World.size, Numbers),
+    random_permutation(Numbers, Shuffled),
+    folds(Count),
+    findall(Fold,
+            ( World.validating == true,
+              between(1, Count, Which),
+              findall(Number, ( nth1(Place, Shuffled, Number), Place mod Count+1 =:= Which ), Own),
+              sort(Own, Places),
+              bitset(Places, Fold)
+            ),
+            Folds),
+    foldl(tested(World, Patient), Folds, tested(0, 0, 0), Validation).
+
+tested(World, Patient, Fold, tested(Count0, Before0, After0), Tested) :-
+    enough_tested(Enough),
+    Rows is World.all xor Fold,
+    (   Count0 < Enough,
+        \+ was_missed(World.deadline),
+        best_changes(World, Rows, Changes),
+        \+ was_missed(World.deadline)
+    ->  maplist(outcome_of(Patient), [[], Changes], [outcome(Old, _), outcome(New, _)]),
+        Count is Count0+popcount(Fold),
+        Before is Before0+popcount(Fold /\ Old),
+        After is After0+popcount(Fold /\ New),
+        Tested = tested(Count, Before, After)
+    ;   Tested = tested(Count0, Before0, After0)
+    ).
+
+outcome_of(World, Changes, Outcome) :-
+    state(World, Changes, State),
+    Outcome = State.outcome.
+
+edit(World, Changes, edit(Kind, Id, Clause, Fixes, Breaks)) :-
+    append(Earlier, [Change|_], Changes),
+    append(Earlier, [Change], Made),
+    Change = change(Predicate, Action, Kind, _),
+    (   Action = rule(Next, _, _, _)
+    ->  length(Made, Number),
+        Id-Own = new(Next)-new(Number)
+    ;   arg(1, Action, Id),
+        Own = Id
+    ),
+    changed_rules(World, Predicate, Made, Rules),
+    ( memberchk(rule(Head, Body, Own, Names), Rules) -> named(Head-Body, Names, Clause)
+    ; Clause = none
+    ),
+    maplist(outcome_of(World), [Earlier, Made], [outcome(Old, _), outcome(New, _)]),
+    maplist(gained, [Old-New, New-Old], [Fixes, Breaks]).
+
+gained(Old-New, Numbers) :-
+    Set is New /\ \Old,
+    members(Set, Numbers).
+
+%   A new variable is named after the predicate that gives its value.
+
+named(Head-Body, Written, clause(Head, Body, Names)) :-
+    term_variables(Body, Variables),
+    foldl(suggested(Body), Variables, Suggested, []),
+    append(Written, Suggested, Preferred),
+    variable_names(Head-Body, Preferred, anonymous, Names).
+
+suggested(Body, Variable) -->
+    (   { sub_term(Goal, Body),
+          compound(Goal),
+          compound_name_arguments(Goal, Name, [_, Value]),
+          Value == Variable,
+          atomic_list_concat(Words, '_', Name),
+          maplist(capitalised, Words, Capitals),
+          atomic_list_concat(Capitals, Suggestion),
+          atom_chars(Suggestion, Letters),
+          forall(member(Letter, Letters), char_type(Letter, alnum))
+        }
+    ->  [Suggestion=Variable]
+    ;   []
+    ).
+
+capitalised(Word, Capitalised) :-
+    sub_atom(Word, 0, 1, _, First),
+    sub_atom(Word, 1, _, 0, Rest),
+    upcase_atom(First, Capital),
+    char_type(Capital, upper),
+    atom_concat(Capital, Rest, Capitalised).
