@@ -9,8 +9,6 @@ import numpy as np
 import mlrules as ml
 from benchmarks.measure import best, duration, row
 
-SEEDS = 20
-
 
 class Truth(NamedTuple):
     """`shape` has the terms, with + for an offset and e for an exponential, and an outer power."""
@@ -92,21 +90,21 @@ def shape_of(law: "ml.Law") -> str:
     return ", ".join(sorted(map(" ".join, terms))) + f" ^{law.power}" * (law.power != 1)
 
 
-def recovery() -> None:
+def recovery(seeds: int) -> None:
     for words, condition in CONDITIONS.items():
         for name, truth in LAWS.items():
             start = process_time()
-            tables = (measured(truth, seed, *condition) for seed in range(SEEDS))
+            tables = (measured(truth, seed, *condition) for seed in range(seeds))
             laws = [law for table in tables for law in ml.LawDiscovery().fit(table, "y").laws_]
             exact = sum(shape_of(law) == truth.shape for law in laws)
-            seconds, result = (process_time() - start) / SEEDS, f"{exact} of {SEEDS} exact"
+            seconds, result = (process_time() - start) / seeds, f"{exact} of {seeds} exact"
             result += f", {len(laws) - exact} other"
-            row(f"{name}: {words}", duration(seconds), "", result, "80%", exact >= 0.8 * SEEDS)
+            row(f"{name}: {words}", duration(seconds), "", result, "80%", exact >= 0.8 * seeds)
 
 
-def false_laws() -> None:
+def false_laws(seeds: int) -> None:
     for rows, columns in ((6, 3), (6, 40), (10, 40), (30, 10), (300, 10)):
-        start, count, false = process_time(), SEEDS * len(NOISES), 0
+        start, count, false = process_time(), seeds * len(NOISES), 0
         for seed in range(count):
             cells = NOISES[seed % len(NOISES)](np.random.default_rng(seed), (rows, columns + 1))
             false += bool(ml.LawDiscovery().fit(cells[:, 1:], cells[:, 0]).laws_)
@@ -115,9 +113,10 @@ def false_laws() -> None:
         row(work, duration(seconds), "", result, "≤ 1%", false <= count / 100)
 
 
-def run() -> None:
-    recovery()
-    false_laws()
+def run(seeds: int = 2) -> None:
+    """With so few `seeds`, one wrong law is a miss. More give rates."""
+    recovery(seeds)
+    false_laws(max(1, seeds // 2))
     table = measured(truth := LAWS["gravitation"], 0, 1_000_000, 0.05, 10, 0.03)
     learner = ml.LawDiscovery()
     seconds = best(lambda: learner.fit(table, "y"), rounds=1)

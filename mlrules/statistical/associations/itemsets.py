@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from mlrules.language.errors import LimitError
 from mlrules.learner import saved
-from mlrules.statistical.associations.search import SetTree, search
+from mlrules.statistical.associations.search import Search, SetTree
 from mlrules.tables.baskets import Baskets
 
 MAX_SETS = 10_000_000
@@ -128,23 +128,26 @@ class Query(NamedTuple):
     max_length: int | None
     closed: bool
 
-    def mined(self) -> Itemsets:
-        if (sets := self.within(MAX_SETS)) is not None:
+    def search(self) -> Search:
+        """It can serve all queries with the same baskets and support."""
+        return Search(self.baskets, _least(self.min_support, len(self.baskets)))
+
+    def mined(self, search: Search) -> Itemsets:
+        if (sets := self.within(MAX_SETS, search)) is not None:
             return sets
         workable = self.limited_to(_COMFORTABLE)
         share = workable.min_support if workable.within(_COMFORTABLE) is not None else None
         what = f"{MAX_SETS:,} {'closed' if self.closed else 'frequent'} item sets"
         raise _too_many(self.min_support, what, share)
 
-    def within(self, most: int) -> Itemsets | None:
+    def within(self, most: int, search: Search | None = None) -> Itemsets | None:
         """The sets, unless there are over `most`."""
-        baskets, items = self.baskets, self.baskets.items
-        least = _least(self.min_support, len(baskets))
+        items, search = self.baskets.items, search or self.search()
         longest = min(self.max_length or len(items), len(items))
-        if (found := search(baskets, least, longest, self.closed, most)) is None:
+        if (tree := search.tree(longest, self.closed, most)) is None:
             return None
-        codes, tree = found
-        frequent, count = tuple(items[code] for code in codes), np.count_nonzero(baskets.counts)
+        frequent = tuple(items[code] for code in search.frequent.tolist())
+        count = np.count_nonzero(self.baskets.counts)
         return Itemsets(tree, frequent, int(count), self.min_support, self.max_length, self.closed)
 
     def limited_to(self, most: int) -> "Query":

@@ -120,8 +120,9 @@ class AssociationRules(RuleClassifier):
             query = self._modest(baskets, most, ceiling)
         else:
             query = Query(baskets, float(str(self.min_support)), self.max_length, self.closed)
-        self.closed_sets_ = query.mined() if self.closed else None
-        sets = sets_for_rules(query) if self.closed else query.mined()
+        search = query.search()
+        self.closed_sets_ = query.mined(search) if self.closed else None
+        sets = sets_for_rules(query, search) if self.closed else query.mined(search)
         first_head = sum(item in features for item in sets.items)
         self.associations_ = Associations(
             sets, self.min_confidence, self.min_lift, self.max_rules, first_head

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from mlrules.fitting.arrays import Floats
 from mlrules.learner import saved
 from mlrules.statistical.associations.itemsets import Itemsets, Listing, Places, Query
-from mlrules.statistical.associations.search import SetTree
+from mlrules.statistical.associations.search import Search, SetTree
 
 MAX_RULES = 20_000_000
 SHORT = 4  # items in a rule that is meant to be read
@@ -34,7 +34,7 @@ class Association(NamedTuple):
 
 
 class Rules(NamedTuple):
-    """Each rule's antecedent, as a set of a `SetTree`, its consequent, and the baskets with both."""
+    """Each rule's antecedent, as a set of a tree, its consequent, and the baskets with both."""
 
     bodies: Places
     heads: Places
@@ -182,13 +182,13 @@ class Associations(Listing[Association]):
         return f"<association rules in {self.frequent.baskets:,} baskets>"
 
 
-def sets_for_rules(query: Query) -> Itemsets:
+def sets_for_rules(query: Query, search: Search) -> Itemsets:
     """Closed sets lack the parts that rules need, so the short frequent ones are mined as well."""
     for length in dict.fromkeys([query.max_length or SHORT, *range(SHORT, 1, -1)]):
         shorter = query._replace(closed=False, max_length=min(length, query.max_length or length))
-        if (sets := shorter.within(MAX_RULES // length)) is not None:
+        if (sets := shorter.within(MAX_RULES // length, search)) is not None:
             return sets
-    return shorter.mined()
+    return shorter.mined(search)
 
 
 def _joined(parts: list[Rules]) -> Rules:

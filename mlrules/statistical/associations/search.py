@@ -50,34 +50,35 @@ class SetTree(NamedTuple):
         return SetTree((is_kept.cumsum(dtype=np.int32) - 1)[parents], *others)
 
 
-def search(
-    baskets: Baskets, least: int, longest: int, closed: bool, most: int
-) -> tuple[list[int], SetTree] | None:
-    """The sets in `least` baskets or more, or None if there are over `most`.
+class Search:
+    """For the sets in `least` baskets or more. Its trees number only the `frequent` codes."""
 
-    The tree numbers only the frequent items, whose codes come with it, in order.
-    """
-    starts, codes, counts, total = baskets.starts, baskets.codes, baskets.counts, len(baskets)
-    order = np.flatnonzero(counts >= least)
-    order = order[np.argsort(counts[order], kind="stable")]
-    ranks = np.full(len(counts), -1, np.int32)
-    ranks[order] = np.arange(len(order))
-    transposed = _transposed.sized(20 * len(codes))
-    by_item = transposed(starts, codes, ranks, counts[order])
-    by_basket = transposed(*by_item, np.arange(total, dtype=np.int32), np.diff(starts))
-    is_small = len(codes) <= _SMALL_INPUT
-    for room in [min(most, _SMALL_OUTPUT)] * is_small + [most]:
-        grow = _grow.sized(0 if is_small and room <= _SMALL_OUTPUT else np.inf)
-        nodes = np.empty((room + len(order) + 1, 4), np.int32)
-        nodes[0] = 0, -1, total, 0
-        with np.errstate(over="ignore"):
-            size = grow(*by_item, *by_basket, least, longest, closed, nodes, room)
-        if size:
-            parents, last, found, lengths = nodes[:size].T
-            frequent = np.sort(order[np.diff(by_item[0]) >= least])
-            items = np.append(frequent.searchsorted(order), -1).astype(np.int32)[last]
-            return frequent.tolist(), SetTree(parents.copy(), items, found.copy(), lengths.copy())
-    return None
+    def __init__(self, baskets: Baskets, least: int) -> None:
+        starts, codes, counts = baskets.starts, baskets.codes, baskets.counts
+        order = np.flatnonzero(counts >= least)
+        order = order[np.argsort(counts[order], kind="stable")]
+        ranks = np.full(len(counts), -1, np.int32)
+        ranks[order] = np.arange(len(order))
+        transposed = _transposed.sized(20 * len(codes))
+        by_item = transposed(starts, codes, ranks, counts[order])
+        by_basket = transposed(*by_item, np.arange(len(baskets), dtype=np.int32), np.diff(starts))
+        self.frequent = np.sort(order[np.diff(by_item[0]) >= least])
+        self._numbers = np.append(self.frequent.searchsorted(order), -1).astype(np.int32)
+        self._index, self._least = (*by_item, *by_basket), least
+        self._total, self._is_small = len(baskets), len(codes) <= _SMALL_INPUT
+
+    def tree(self, longest: int, closed: bool, most: int) -> SetTree | None:
+        """None if there are over `most` sets."""
+        for room in [min(most, _SMALL_OUTPUT)] * self._is_small + [most]:
+            grow = _grow.sized(0 if self._is_small and room <= _SMALL_OUTPUT else np.inf)
+            nodes = np.empty((room + len(self._numbers), 4), np.int32)
+            nodes[0] = 0, -1, self._total, 0
+            with np.errstate(over="ignore"):
+                size = grow(*self._index, self._least, longest, closed, nodes, room)
+            if size:
+                parents, last, found, lengths = nodes[:size].T
+                return SetTree(parents.copy(), self._numbers[last], found.copy(), lengths.copy())
+        return None
 
 
 @Kernel

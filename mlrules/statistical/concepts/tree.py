@@ -66,7 +66,8 @@ class Hierarchy:
         """`count` leaves, each as often as its share of the rows calls for."""
         leaves = np.flatnonzero(self.widths == 0)
         ends = self.sizes[leaves].cumsum()
-        return leaves[ends.searchsorted((np.arange(count) + 0.5) * ends[-1] / max(count, 1))]
+        marks = (np.arange(count) + 0.5) * ends[-1] / max(count, 1)
+        return np.asarray(leaves[ends.searchsorted(marks)])
 
     @cached_property
     def _firsts(self) -> Indices:

@@ -86,7 +86,7 @@ def _product(number: float, term: Product, cells: Mapping[str, Value]) -> Value:
 def _factor(factor: Factor, cell: Value) -> Value:
     if factor.rate:
         return Term("exp", Term("*", _number(factor.rate), cell))
-    return _raised(_base(factor, cell), abs(factor.power))
+    return _raised(_base(factor, cell), max(factor.power, -factor.power))
 
 
 def _base(factor: Factor, cell: Value) -> Value:

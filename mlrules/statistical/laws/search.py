@@ -90,7 +90,7 @@ class _Products:
             yield single_term(term, self._data, self._group)
 
     def _rounded(self, subset: Subset) -> Iterator[Product]:
-        """With the likeliest small powers, with whole ones, and with fitted ones where none fits."""
+        """With the likeliest small powers, with whole ones, and with fitted ones if need be."""
         chosen = subset.chosen[: -len(self._fixed)]
         for caution in (1, 4):
             yield self._factors(chosen, subset.values, subset.doubts * caution)
