@@ -117,6 +117,12 @@ def test_any_exponent(power):
     assert learner.equation_ == f"y = a ** {power}"
 
 
+def test_an_exponent_is_as_short_as_the_measurements_allow():
+    a = np.linspace(1, 10, 100)
+    learner = ml.LawDiscovery(1).fit({"a": a}, np.round(a**1.4, 3))
+    assert learner.laws_[0].exponents == {"a": 1.4}
+
+
 def test_a_fitted_exponent_among_others_in_noise(tmp_path):
     table = {"a": A, "b": B, "c": C}
     ml.LawDiscovery(1).fit(table, 3 * A / B**1.4 * NOISE).save(tmp_path / "model")

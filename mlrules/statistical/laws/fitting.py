@@ -19,6 +19,7 @@ from mlrules.statistical.laws.pursuit import ENOUGH_ROWS, Solution, solve, trust
 
 _OUTLIERS, _STEPS, _PARSIMONY = 0.03, 6, 1.2
 FITTED_POWER_PRICE = 5.0
+_PLAUSIBLE = 3.5  # standard errors
 _NOISES = (0.0, 0.3, 1e3)
 """The absolute part of the noise beside its relative part, in units of a typical target."""
 
@@ -226,7 +227,11 @@ def judge(form: Form, data: Measurements) -> Verdict:
 
 
 def rounded(fitted: Fit) -> Form:
-    """Each parameter to the first digit of its standard error. The rest make up for the change."""
+    """Each parameter to the first digit of its standard error. The rest make up for the change.
+
+    An exponent gets as few digits as the measurements allow.
+    """
+    fields = [None] * len(fitted.form.constants) + [f.parameter for f in fitted.form.adjustable]
     values, basis = fitted.form.parameters, fitted.solution.covariance
     for index in reversed(range(len(values))):
         doubt = np.sqrt(basis[index, index])
@@ -234,6 +239,9 @@ def rounded(fitted: Fit) -> Form:
         places = np.log10([abs(values[index]), doubt]) // 1 if is_measured else (5, 0)
         digits = int(np.clip(places[0] - places[1], 1, 11))
         value = float(f"{values[index]:.{digits}e}")
+        if fields[index] == "power":
+            shorter = (float(f"{values[index]:.{fewer}e}") for fewer in range(digits))
+            value = next((v for v in shorter if abs(v - values[index]) < _PLAUSIBLE * doubt), value)
         if is_measured:
             pull = basis[:index, index] / basis[index, index]
             values[:index] += pull * (value - values[index])
