@@ -17,6 +17,10 @@ from .formats.task import load_task as load_task
 from .hybrid.extraction import Extraction as Extraction
 from .hybrid.extraction import extract_rules as extract_rules
 from .hybrid.kbann.learner import KBANN as KBANN
+from .hybrid.neighbors.isomap import Isomap as Isomap
+from .hybrid.neighbors.semi_supervised import SemiSupervised as SemiSupervised
+from .hybrid.reinforcement.learner import QLearning as QLearning
+from .hybrid.selfplay.learner import SelfPlay as SelfPlay
 from .knowledge.base import KnowledgeBase as KnowledgeBase
 from .knowledge.document import Origin as Origin
 from .knowledge.document import Rule as Rule
@@ -49,19 +53,15 @@ from .neural.perceptron import Correction as Correction
 from .neural.perceptron import Perceptron as Perceptron
 from .neural.settling import Recall as Recall
 from .neural.som import SOM as SOM
-from .statistical.associations.itemsets import Itemsets as Itemsets
 from .statistical.associations.learner import AssociationRules as AssociationRules
-from .statistical.associations.listing import Associations as Associations
 from .statistical.concepts.learner import ConceptClustering as ConceptClustering
 from .statistical.conditions import Condition as Condition
 from .statistical.conditions import TableRule as TableRule
-from .statistical.laws.law import Factor as Factor
 from .statistical.laws.law import Law as Law
 from .statistical.laws.learner import LawDiscovery as LawDiscovery
 from .statistical.rule_lists.learner import RuleList as RuleList
+from .statistical.streams.learner import HoeffdingTree as HoeffdingTree
 from .statistical.trees.learner import DecisionTree as DecisionTree
-from .statistical.trees.nodes import Branch as Branch
-from .statistical.trees.nodes import Tree as Tree
 from .statistical.validation import Validation as Validation
 from .symbolic.advice import Advice as Advice
 from .symbolic.advice import advise as advise
@@ -87,6 +87,5 @@ from .symbolic.speedup import Gain as Gain
 from .symbolic.speedup import Proposal as Proposal
 from .symbolic.speedup import Speedup as Speedup
 from .symbolic.version_space import VersionSpace as VersionSpace
-from .tables.baskets import Baskets as Baskets
 
 __version__: str

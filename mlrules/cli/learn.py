@@ -9,7 +9,7 @@ import click
 
 import mlrules as ml
 from mlrules.cli import options, table_option
-from mlrules.cli.methods import ON_TABLES
+from mlrules.cli.methods import BY_PLAYING, ON_TABLES
 from mlrules.cli.options import deliver, is_model, keep_input, remark
 from mlrules.formats.task import is_task
 from mlrules.language.files import read_text
@@ -122,7 +122,9 @@ _METHODS = {"ebg": _ebg, "induction": _induction, "speedup": _speedup}
 @click.argument("source")
 @click.argument("examples_file", metavar="[EXAMPLES]", required=False)
 @click.option(
-    "--method", type=click.Choice([*_METHODS, *ON_TABLES]), help="By default, the one that fits."
+    "--method",
+    type=click.Choice([*_METHODS, *ON_TABLES, *BY_PLAYING]),
+    help="By default, the one that fits.",
 )
 @click.option("--example", multiple=True, metavar="GOAL", help="Learn from GOAL; repeatable.")
 @click.option("--goals", metavar="FILE", help="Learn from the goal on each line of FILE.")
@@ -163,6 +165,10 @@ def learn(method: str | None, **given: Any) -> None:
     for path in filter(None, inputs):
         keep_input(path, request.output)
         keep_input(path, request.plot)
+    if method in BY_PLAYING:
+        from mlrules.cli.table_learning import learn_by_playing
+
+        return learn_by_playing(method, request)
     if method in ON_TABLES or (method is None and request.is_about_a_table()):
         from mlrules.cli.table_learning import learn_from_table
 

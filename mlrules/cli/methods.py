@@ -1,4 +1,4 @@
-"""The names by which `mlrules learn --method` knows the learners on tables."""
+"""The names by which `mlrules learn --method` knows the learners that take `--set`."""
 
 from typing import NamedTuple
 
@@ -16,6 +16,11 @@ ON_TABLES = {
     "laws": Method("LawDiscovery", needs_labels=False),
     "revision": Method("Revision"),
     "kbann": Method("KBANN"),
+    "hoeffding": Method("HoeffdingTree"),
+    "semi": Method("SemiSupervised"),
+    "bags": Method("MultiInstance"),
+    "ranker": Method("Ranker"),
+    "isomap": Method("Isomap", needs_labels=False),
     "perceptron": Method("Perceptron"),
     "mlp": Method("MLP"),
     **{
@@ -23,3 +28,4 @@ ON_TABLES = {
         for name in ("Hebbian", "Competitive", "SOM", "Hopfield", "Boltzmann")
     },
 }
+BY_PLAYING = {"qlearning": Method("QLearning"), "selfplay": Method("SelfPlay")}

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import mlrules as ml
-from mlrules.cli.methods import ON_TABLES
+from mlrules.cli.methods import BY_PLAYING, ON_TABLES
 from mlrules.cli.options import deliver, is_model, remark
 from mlrules.fitting.columns import TableFile, open_table
 from mlrules.fitting.labels import are_quantities
@@ -42,6 +42,18 @@ def learn_from_table(method: str | None, request: "Request") -> None:
     for message in dict.fromkeys(str(each.message) for each in remarks):
         remark(f"warning: {message}")
     sys.exit(0 if is_learned else 1)
+
+
+def learn_by_playing(method: str, request: "Request") -> None:
+    """In the world or the game that a theory describes. `--data` names recorded games."""
+    if request.target or request.exclude or request.test:
+        raise ml.InputError(f"{method} learns from no table", "leave out its options")
+    learner = _learner(method, request).fit(request.data)
+    remark(f"Method: {method} ({type(learner).__name__})")
+    _describe(learner)
+    if request.plot:
+        learner.plot(path=request.plot)
+    sys.exit(0 if _deliver(learner, request) else 1)
 
 
 def _learn(chosen: str | None, table: TableFile, request: "Request") -> bool:
@@ -89,7 +101,7 @@ def _extract(table: TableFile, request: "Request") -> bool:
 
 
 def _learner(method: str, request: "Request") -> Any:
-    kind = getattr(ml, ON_TABLES[method].learner)
+    kind = getattr(ml, (ON_TABLES | BY_PLAYING)[method].learner)
     takes, settings = signature(kind).parameters, dict(map(_setting, request.settings))
     if request.data and "theory" not in takes:
         raise ml.InputError(f"{method} starts from no theory", "give the table in place of --data")
@@ -97,7 +109,8 @@ def _learner(method: str, request: "Request") -> Any:
         raise ml.InputError(f"{method} has no picture", "leave out --plot, or use --method tree")
     if not (hasattr(kind, "rules_") or is_model(request.output)):
         raise ml.InputError(f"what {method} learns is kept in a model file", "add -o model.npz")
-    given = {"theory": request.data and request.theory, "timeout": request.given_timeout}
+    theory = request.theory if request.data or method in BY_PLAYING else None
+    given = {"theory": theory, "timeout": request.given_timeout}
     given["trusted"] = request.trust
     given = {name: value for name, value in given.items() if name in takes and value is not None}
     return kind(**given).set_params(**settings)
