@@ -1,7 +1,7 @@
 """The layers of a feed-forward network: their outputs, their loss and its gradient, in NumPy."""
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,12 +56,21 @@ def through(activation: str, error: Array, output: Array) -> None:
 
 
 class Design(NamedTuple):
-    """`sizes` counts the inputs, and then the units of each layer."""
+    """`sizes` counts the inputs, and then the units of each layer. With `shortcuts`, a layer reads
+    the inputs and all the layers below it, in that order.
+    """
 
     sizes: tuple[int, ...]
     activation: str
     output: str
     loss: str
+    shortcuts: bool = False
+
+    @property
+    def shapes(self) -> list[tuple[int, int]]:
+        """For each layer, how many signals it reads, and its units."""
+        read = accumulate(self.sizes) if self.shortcuts else self.sizes
+        return [*zip(read, self.sizes[1:], strict=False)]
 
 
 class Layers:
@@ -69,15 +78,14 @@ class Layers:
 
     def __init__(self, design: Design, dtype: DTypeLike = np.float64) -> None:
         self.design = design
-        self.links = sum(below * above for below, above in pairwise(design.sizes))
+        self.links = sum(below * above for below, above in design.shapes)
         self.vector = np.zeros(self.links + sum(design.sizes[1:]), dtype)
         self.gradient = np.zeros(len(self.vector), dtype)
         self.weights, self.biases = self.split(self.vector)
         self._weight_gradients, self._bias_gradients = self.split(self.gradient)
 
     def split(self, vector: Array) -> tuple[list[Array], list[Array]]:
-        sizes = self.design.sizes
-        shapes = [*pairwise(sizes)]
+        sizes, shapes = self.design.sizes, self.design.shapes
         parts = np.split(vector, np.cumsum([*(a * b for a, b in shapes), *sizes[1:-1]]))
         return [parts[index].reshape(s) for index, s in enumerate(shapes)], parts[len(shapes) :]
 
@@ -101,11 +109,11 @@ class Layers:
         return vector
 
     def forward(self, inputs: Array) -> list[Array]:
-        """The inputs, the outputs of each hidden layer, and the last layer's bare weighted sums."""
+        """What each layer reads, and then the last layer's bare weighted sums."""
         signals = [inputs]
         for weights, biases in zip(self.weights[:-1], self.biases, strict=False):
-            signals.append(sums := signals[-1].dot(weights))
-            self._activate(sums, biases)
+            self._activate(sums := signals[-1].dot(weights), biases)
+            signals.append(np.hstack([signals[-1], sums]) if self.design.shortcuts else sums)
         signals.append(signals[-1].dot(self.weights[-1]))
         return signals
 
@@ -124,10 +132,15 @@ class Layers:
         """The loss, summed over the rows. Its gradient is left in `gradient`."""
         *signals, error = self.forward(inputs)
         loss = self._judge(error, targets)
+        bypassing: Array | float = 0.0
         for layer in range(len(signals) - 1, 0, -1):
             signals[layer].T.dot(error, self._weight_gradients[layer])
-            error = error.dot(self.weights[layer].T)
-            self._pass_back(error, signals[layer], self._bias_gradients[layer - 1])
+            error, output = error.dot(self.weights[layer].T), signals[layer]
+            if self.design.shortcuts:
+                error += bypassing
+                below = signals[layer - 1].shape[1]
+                bypassing, error, output = error[:, :below], error[:, below:], output[:, below:]
+            self._pass_back(error, output, self._bias_gradients[layer - 1])
         inputs.T.dot(error, self._weight_gradients[0])
         return loss
 

@@ -67,6 +67,31 @@ class Adam(Optimizer):
         layers.vector -= rate * self._velocity / (np.sqrt(self._squares) + _EPSILON)
 
 
+class Anchored(Adam):
+    """Adam with a penalty of `pull` · (d + d² / 2), where d is a weight's distance from its `anchor`
+    in units of its `freedom`. Steps are in those units too, so a weight without freedom stays.
+
+    The linear part keeps a weight exactly at its anchor until the rows say otherwise, and the
+    square shares a change among the weights that serve equally.
+    """
+
+    def __init__(
+        self, layers: Layers, rate: float, pull: float, anchor: Array, freedom: Array
+    ) -> None:
+        super().__init__(layers, rate, momentum=0.9, decay=0)
+        self._pull, self._anchor, self._freedom = pull, anchor, freedom
+
+    def step(self, rows: int) -> None:
+        vector, freedom = self.layers.vector, self._freedom
+        before = vector.copy()
+        super().step(rows)
+        away = before - self._anchor + freedom * (vector - before)
+        slope = freedom * np.sqrt(self._squares / (1 - _SQUARES_KEPT**self._steps))
+        pull = self.rate * self._pull / (slope + _EPSILON)
+        kept = np.maximum(abs(away) - pull * freedom, 0) / (1 + pull)
+        vector[:] = self._anchor + np.copysign(kept, away)
+
+
 OPTIMIZERS: dict[str, type[Optimizer]] = {"adam": Adam, "sgd": Momentum}
 
 

@@ -1,0 +1,151 @@
+"""A refined circuit as a theory. A clause that has not changed stays as it was written."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from math import ceil
+
+import numpy as np
+
+from mlrules.fitting.column import day_of
+from mlrules.hybrid.kbann.circuit import COMPARISONS, Gate, Test
+from mlrules.hybrid.kbann.extraction import Refinement
+from mlrules.hybrid.kbann.network import RuleNetwork
+from mlrules.hybrid.kbann.translation import ROW, is_blank
+from mlrules.language.needs import Needs
+from mlrules.language.statements import Clause, Declaration, Statement
+from mlrules.language.terms import Term, Value, Var, chain, indicator, substitute, variables
+from mlrules.language.theory import Theory
+from mlrules.statistical.rule_text import constant, variable_for
+
+_OPPOSITES = {"<": ">=", "=<": ">", ">": "=<", ">=": "<"}
+
+
+class Writer:
+    """`kinds` has the kind of each column of the table."""
+
+    def __init__(self, network: RuleNetwork, refined: Refinement, kinds: Mapping[str, str]) -> None:
+        self._circuit, self._derived, self._kinds = network.circuit, network.derived, kinds
+        self._signals = [*self._circuit.moved(refined.thresholds), *self._circuit.gates]
+        self._counts = dict(zip(self._circuit.gates, refined.counts, strict=True))
+        self._places = {gate: place for place, gate in enumerate(self._circuit.gates)}
+        self._row, self._taken = ROW, set[str]()
+        self._variables: dict[object, Var] = {}
+
+    def theory(self, prior: Theory) -> Theory:
+        rules = {id(gate.clause): gate for gate in self._counts if gate.role == "rule"}
+        statements = [
+            self._clause(s, rules[id(s)]) if id(s) in rules else s for s in prior.statements
+        ]
+        refined = Theory(_without_idle_rules(statements))
+        return Theory(self._declaring(refined, prior))
+
+    def _declaring(self, refined: Theory, prior: Theory) -> list[Statement]:
+        """With the columns that are not declared yet. The theory's own keep the way it reads them."""
+        declared = {
+            term.args[0] for kind in ("input", "operational") for term in prior.declared(kind)
+        }
+        every = Theory(Declaration("operational", Term("/", name, 2)) for name in self._kinds)
+        own, used = (Needs(each + every).columns for each in (prior, refined))
+        added = [
+            Declaration("operational", Term("/", name, 2))
+            if name in own
+            else Declaration("input", Term(":", name, kind))
+            for name, kind in self._kinds.items()
+            if name in used and name not in declared
+        ]
+        statements = [*refined.statements]
+        place = next(i for i, each in enumerate(statements) if not isinstance(each, Declaration))
+        return [*statements[:place], *sorted(added, key=lambda d: d.kind), *statements[place:]]
+
+    def _clause(self, clause: Clause, gate: Gate) -> Clause:
+        if not self._has_changed(gate):
+            return clause
+        row = clause.head.args[0]
+        self._row = ROW if row.name == "_" else row
+        self._taken, self._variables = {self._row.name}, {}
+        head = Term(clause.head.name, self._row, *clause.head.args[1:])
+        return replace(clause, head=head, body=chain(self._body(gate)))
+
+    def _has_changed(self, gate: Gate) -> bool:
+        (weights, least), place = self._counts[gate], self._places[gate]
+        if (
+            least != self._circuit.least[place]
+            or (weights != self._circuit.weights[:, place]).any()
+        ):
+            return True
+        pairs = ((self._signals[i], self._circuit.signals[i]) for i in np.flatnonzero(weights))
+        return any(
+            now != given if isinstance(now, Test) else now.goal is None and self._has_changed(now)
+            for now, given in pairs
+        )
+
+    def _body(self, gate: Gate) -> list[Value]:
+        """Its own conditions come first, in their order. One that counts twice is listed twice."""
+        count = self._counts[gate]
+        order = {signal: place for place, (signal, _) in enumerate(gate.conditions)}
+        read = sorted(
+            np.flatnonzero(count.weights),
+            key=lambda index: order.get(self._circuit.signals[index], len(order)),
+        )
+        sizes = abs(count.weights[read]).astype(int)
+        if not 0 < count.needed <= sizes.sum():
+            return ["false" if count.needed > 0 else "true"]
+        parts = [self._goals(self._signals[index], count.weights[index] > 0) for index in read]
+        if count.needed > sizes.sum() - sizes.min():
+            return [*dict.fromkeys(goal for part in parts for goal in part)]
+        if count.needed <= sizes.min():
+            return [chain(map(chain, parts), ";")]
+        listed = [chain(part) for part, size in zip(parts, sizes, strict=True) for _ in range(size)]
+        return [Term("at_least", count.needed, listed)]
+
+    def _goals(self, signal: Test | Gate, holds: bool) -> list[Value]:
+        if isinstance(signal, Gate):
+            goal = signal.goal
+            goals = [Term(goal.name, self._row, *goal.args[1:])] if goal else self._body(signal)
+        elif signal.column in self._derived:
+            goals = self._computed(signal)
+        elif signal.relation in COMPARISONS and not (holds or signal.is_guarded):
+            return self._read(replace(signal, relation=_OPPOSITES[signal.relation]))
+        else:
+            goals = self._read(signal)
+        return goals if holds else [Term("\\+", chain(goals))]
+
+    def _read(self, test: Test) -> list[Value]:
+        name, row, value = test.column, self._row, test.value
+        if test.relation == "missing":
+            return [Term("missing", row, name)]
+        guard = [Term("\\+", Term("missing", row, name))] * test.is_guarded
+        if test.relation == "in" and len(value) == 1:
+            return [Term(name, row, *value), *guard]
+        cell = self._variable(name, name)
+        if test.relation == "in":
+            return [Term(name, row, cell), Term("member", cell, [*value])]
+        bound = constant(day_of(ceil(value))) if self._kinds[name] == "date" else value
+        return [Term(name, row, cell), Term(test.relation, cell, bound), *guard]
+
+    def _computed(self, test: Test) -> list[Value]:
+        goals, number, _ = self._derived[test.column]
+        names = {
+            each: Var("_") if is_blank(each) else self._variable((test.column, each), each.name)
+            for each in variables([goals, number])
+            if each != ROW
+        }
+        comparison = [] if number is None else [Term(test.relation, number, test.value)]
+        return [substitute(goal, lambda v: names.get(v, self._row)) for goal in goals + comparison]
+
+    def _variable(self, key: object, name: str) -> Var:
+        if key not in self._variables:
+            self._variables[key] = variable_for(name, self._taken)
+        return self._variables[key]
+
+
+def _without_idle_rules(statements: list[Statement]) -> Iterator[Statement]:
+    """A rule that never applies stays only where its predicate would have none."""
+    clauses = (each for each in statements if isinstance(each, Clause))
+    defined = {indicator(each.head) for each in clauses if each.body != "false"}
+    for each in statements:
+        if not isinstance(each, Clause) or each.body != "false":
+            yield each
+        elif indicator(each.head) not in defined:
+            defined.add(indicator(each.head))
+            yield each
