@@ -11,7 +11,7 @@
 :- use_module(revision_search, [best_changes/3, state/3]).
 :- use_module(revision_world, [members/2, vector/3, with_world/4]).
 :- use_module(rows, [open_rows/4, store_rows/3]).
-:- use_module(store, [defined/3, stored_rule/2]).
+:- use_module(store, [declare/2, defined/3, stored_rule/2]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [append/3, member/2, nth1/3, numlist/3]).
 :- use_module(library(occurs), [sub_term/2]).
@@ -29,9 +29,8 @@ enough_tested(400).
 %!  rule_ids(+Theory, -Ids) is det.
 
 rule_ids(Theory, Ids) :-
-    findall(Id,
-            ( defined(Theory, Head, rules), stored_rule(Theory, rule(Head, _, Id, _)), integer(Id) ),
-            Ids).
+    Rule = rule(Head, _, Id, _),
+    findall(Id, ( defined(Theory, Head, rules), stored_rule(Theory, Rule), integer(Id) ), Ids).
 
 %!  load_rows(+Columns, +Rows, +Theory, -Reply) is det.
 %
@@ -50,8 +49,8 @@ load_rows(Columns, Rows, Theory, []) :-
 %   ids of rules), the `seed`, the `seconds` and whether it is `validating`.
 %
 %   Result is result(Edits, Validation, IsCutShort). Validation is tested(Count, Before, After),
-%   with how many were right. An edit is edit(Kind, Id, Clause, Fixes, Breaks), where Id is
-%   new(Next) for a new rule, and Clause is clause(Head, Body, Names) or `none`.
+%   with how many were right. An edit is edit(Kind, Id, Next, Clause, Fixes, Breaks): the rule Id,
+%   which may be new(Number), is now clause(Head, Body, Names), ahead of the rule Next; or `none`.
 
 revise(Name, examples(Arguments, Signs, Cases), Options, Theory, Result) :-
     dict_create(Given, settings, Options),
@@ -61,6 +60,11 @@ revise(Name, examples(Arguments, Signs, Cases), Options, Theory, Result) :-
     findall(Number, nth1(Number, Signs, 1), Numbers),
     bitset(Numbers, Positives),
     Settings = Given.put(_{size:Size, cases:Cases, deadline:Deadline, positives:Positives}),
+    (   Given.columns \== [],
+        Arguments = [_, _]
+    ->  declare(Theory, first(Name/2))      % a row is decided by its first value
+    ;   true
+    ),
     prepare(Theory, [], plain),
     with_world(Theory, Settings, World, revised(World, Name, Arguments, Result)).
 
@@ -110,19 +114,16 @@ outcome_of(World, Changes, Outcome) :-
     state(World, Changes, State),
     Outcome = State.outcome.
 
-edit(World, Changes, edit(Kind, Id, Clause, Fixes, Breaks)) :-
+edit(World, Changes, edit(Kind, Id, Next, Clause, Fixes, Breaks)) :-
     append(Earlier, [Change|_], Changes),
     append(Earlier, [Change], Made),
     Change = change(Predicate, Action, Kind, _),
-    (   Action = rule(Next, _, _, _)
-    ->  length(Made, Number),
-        Id-Own = new(Next)-new(Number)
-    ;   arg(1, Action, Id),
-        Own = Id
-    ),
+    ( Action = put(Id, _, _, _, _) -> true ; length(Made, Number), Id = new(Number) ),
     changed_rules(World, Predicate, Made, Rules),
-    ( memberchk(rule(Head, Body, Own, Names), Rules) -> named(Head-Body, Names, Clause)
-    ; Clause = none
+    (   append(_, [rule(Head, Body, Id, Names)|Later], Rules)
+    ->  named(World, Head-Body, Names, Clause),
+        ( Later = [rule(_, _, Next, _)|_] -> true ; Next = end )
+    ;   Clause-Next = none-end
     ),
     maplist(outcome_of(World), [Earlier, Made], [outcome(Old, _), outcome(New, _)]),
     maplist(gained, [Old-New, New-Old], [Fixes, Breaks]).
@@ -131,10 +132,10 @@ gained(Old-New, Numbers) :-
     Set is New /\ \Old,
     members(Set, Numbers).
 
-%   A new variable is named after the predicate that gives its value.
+%   A new variable is named after the column that gives its value.
 
-named(Head-Body, Written, clause(Head, Body, Names)) :-
-    term_variables(Body, Variables),
+named(World, Head-Body, Written, clause(Head, Body, Names)) :-
+    ( World.columns == [] -> Variables = [] ; term_variables(Body, Variables) ),
     foldl(suggested(Body), Variables, Suggested, []),
     append(Written, Suggested, Preferred),
     variable_names(Head-Body, Preferred, anonymous, Names).

@@ -1,17 +1,20 @@
 :- module(revision_edits,
-          [ proposals/3                 % +Search, +State, -Changes
+          [ proposals/3                 % +Search, +State, -Proposals
           ]).
 :- use_module(goals, [conjunction/2]).
 :- use_module(revision_features).
-:- use_module(revision_programs, [changed_program/5]).
+:- use_module(revision_programs, [changed_program/5, indicator/2]).
 :- use_module(revision_scales, [fine_cut/6, scale/4]).
 :- use_module(revision_sets, [outcome/3, probe/2, probed/4, solution/5]).
 :- use_module(revision_sites, [filled/4, site/3]).
 :- use_module(revision_variants, [threshold/5, variant/5]).
 :- use_module(revision_world, [in_time/1, remembered/4]).
-:- use_module(library(apply), [foldl/4]).
+:- use_module(store, [defined/3]).
+:- use_module(variables, [others/3]).
+:- use_module(library(apply), [exclude/3, foldl/4, maplist/3]).
 :- use_module(library(lists), [append/3, member/2]).
-:- use_module(library(pairs), [pairs_values/2]).
+:- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(ordsets), [ord_subset/2]).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
 :- autoload(revision_induced, [induced/6]).
 :- set_prolog_flag(optimise, true).
@@ -25,33 +28,52 @@ negations. The two sets are the site's pivot, and any condition can be rated aga
 proving anything again.
 
 A lead is lead(Site, Scope, Pivot, Mistakes), with the Mistakes that are made if the site fails.
-A proposal is Cost-Change, where Cost is an estimate in bits.
+A proposal is Cost-Change, where Cost estimates the bits that Change would add to the description.
 */
 
-most_grown(4).                              % new rules, in one step
+most_grown(6).                              % new rules, in one step
 most_induced(2).
 longest_rule(4).
 
-%!  proposals(+Search, +State, -Changes) is det.
+%!  proposals(+Search, +State, -Proposals) is det.
 %
-%   Changes could each be added to State, the most promising first. Search is a dict of the `world`,
-%   the `rows` that count, and the `slope`: the bits that one mistake takes.
+%   Search is a dict of the `world`, the `rows` that count, the bits that name the `place` of an
+%   edit, the `slope` of one mistake, and the `doubt` of making any. Induction is costly, so it is
+%   asked only when no small edit halves the mistakes.
 
-proposals(Search, State, Changes) :-
-    findall(Found, ( site(Search.world, State.program, Site), at(Site, Search, State, Found) ), All),
+proposals(Search, State, Proposals) :-
+    World = Search.world,
+    findall(Found, ( site(World, State.program, Site), at(Site, Search, State, Found) ), All),
     findall(Promise-Lead, member(open(Promise, Lead), All), Leads),
     sort(1, @>=, Leads, Ranked),
-    findall(Proposal, new_rule(Ranked, Search, State, Proposal), Rules),
-    findall(Cost-Change, member(Cost-Change, All), Proposals, Rules),
-    keysort(Proposals, Sorted),
-    pairs_values(Sorted, Changes).
+    mistakes(Search, State.outcome, Now),
+    findall(Cost-Change,
+            (   (   member(Left-Change, All)
+                ;   grown_rule(Ranked, Search, State, Left-Change)
+                ;   World.columns == [],
+                    \+ ( member(Fewer-_, All), Fewer < Now/2 ),
+                    induced_part(Ranked, Search, State, Left-Change)
+                ),
+                Left < Now,
+                arg(4, Change, Bits),
+                ( Left =:= 0 -> Saved = Search.doubt ; Saved = 0 ),
+                Cost is Search.place + Bits - Search.slope*(Now-Left) - Saved
+            ),
+            Proposals).
+
+%   at(+Site, +Search, +State, -Found): Found is Mistakes-Change, or open(Promise, Lead) for a site
+%   that is worth a longer search.
 
 at(Site, Search, State, Found) :-
     in_time(Search.world),
     arg(1, Site, Role),
     (   Role == branch
-    ->  Site = site(_, _, put(_, _, Path, _, _), _, _),
-        ( Path == [2] -> Kind = 'drop rule' ; Kind = 'drop condition' ),
+    ->  Site = site(_, Predicate, put(_, _, Path, _, _), _, _),
+        (   Path == [2]
+        ->  memberchk(def(Predicate, [_, _|_], _, _), State.program),   % or none would define it
+            Kind = 'drop rule'
+        ;   Kind = 'drop condition'
+        ),
         filled(Site, fail, Kind-0, Change),
         tried(Search, State, Change, Found)
     ;   Role = head(_)
@@ -61,12 +83,10 @@ at(Site, Search, State, Found) :-
         proposal(Role, Lead, Search, State, Found)
     ).
 
-tried(Search, State, Change, Cost-Change) :-
+tried(Search, State, Change, Mistakes-Change) :-
     in_time(Search.world),
     effect(Search.world, State, Change, Outcome, _),
-    mistakes(Search, Outcome, Mistakes),
-    arg(4, Change, Bits),
-    Cost is Bits + Search.slope*Mistakes.
+    mistakes(Search, Outcome, Mistakes).
 
 effect(World, State, Change, Outcome, Bindings) :-
     Change = change(Predicate, Action, _, _),
@@ -99,8 +119,8 @@ lead(Site, Search, State, lead(Site, Known-Bindings, Want-Avoid, Mistakes)) :-
     arg(2, Failing, WrongOff),
     Want is Rows /\ WrongOff /\ \WrongOn,
     Avoid is Rows /\ WrongOn /\ \WrongOff,
-    arg(2, State.outcome, Wrong),
-    ( Role = binder(_) ; Bindings == [] ; (Want \/ Avoid) /\ Wrong =\= 0 ),
+    arg(1, State.outcome, Right),
+    ( Role = binder(_) ; Bindings == [] ; \+ ground(Bindings) ; (Want \/ Avoid) /\ \Right =\= 0 ),
     !,
     mistakes(Search, Failing, Mistakes).
 
@@ -128,8 +148,10 @@ proposal(Role, Lead, Search, State, Proposal) :-
                          ]),
     lead_features(Search, State, Lead, Features),
     arg(3, Lead, Pivot),
-    is_promising(Features, Lead, Search, State),
-    best_condition(Features, Pivot, Search.slope, Condition),
+    arg(4, Lead, Mistakes),
+    mistakes(Search, State.outcome, Now),
+    Least is Mistakes-Now-2,
+    best_condition(Features, Pivot, Search.slope, Least, Condition),
     estimated(Search, Lead, Cost, Condition, Proposal).
 proposal(rule, Lead, Search, State, open(Promise, Lead)) :-
     arg(3, Lead, Want-Avoid),
@@ -139,17 +161,32 @@ proposal(rule, Lead, Search, State, open(Promise, Lead)) :-
     ->  Promise is Gain/sqrt(popcount(Want))
     ;   Promise = 0
     ).
+proposal(rule, lead(Site, Known-Bindings, _, _), Search, State, Found) :-
+    Search.world.columns == [],
+    Site = site(rule, Predicate, Action, Hole, _),
+    arg(3, Action, Body),
+    Body == Hole,
+    exclude(has_values(Known-Bindings), Known, Outputs),
+    literal(Search.world, State.program, Predicate, Known, Goal),
+    Goal \= (_ \= _),
+    others(Outputs, Goal, []),
+    (   filled(Site, Goal, 'add rule'-6, Change),
+        tried(Search, State, Change, Found)
+    ;   Outputs \== [],                     % further conditions can be rated once these have values
+        Hole = (Goal, Rest),
+        term_variables(Known-Goal, More),
+        at(site(rule, Predicate, Action, Rest, More), Search, State, Found)
+    ).
+proposal(condition, Lead, Search, State, open(Promise, Lead)) :-
+    Search.world.columns == [],
+    Lead = lead(_, _-[_|_], _-Avoid, _),
+    arg(2, State.outcome, Wrong),
+    Promise is popcount(Avoid /\ Wrong),
+    Promise > 0.
 
 lead_features(Search, State, lead(site(_, Predicate, _, _, _), Scope, _, _), Features) :-
     Scope = _-[_|_],
     features(Search.world, State.program, Predicate, Scope, Features).
-
-%   Thresholds are worth setting exactly only where rough ones nearly do as well as the theory.
-
-is_promising(Features, lead(_, _, Pivot, Mistakes), Search, State) :-
-    rough_condition(Features, Pivot, 1, Search.slope, condition(_, _, _, Gain)),
-    mistakes(Search, State.outcome, Now),
-    Mistakes-Gain < Now+2.
 
 measured(World, Program, Scope, Quantity, Scale) :-
     (   ( var(Quantity) ; Quantity = A/B, var(A), var(B) )
@@ -162,20 +199,48 @@ measured(World, Program, Scope, Quantity, Scale) :-
         scale(World, _, Bindings, Scale)
     ).
 
-estimated(Search, lead(Site, _, Want-Avoid, Mistakes), Kind-Own, Condition, Cost-Change) :-
+estimated(Search, lead(Site, _, Want-Avoid, Mistakes), Kind-Own, Condition, Left-Change) :-
     Condition = condition(Goals, More, Set, _),
-    Bits is Own+More,
-    Cost is Bits + Search.slope*(Mistakes - popcount(Set /\ Want) + popcount(Set /\ Avoid)),
+    strangeness(Search.world, Site, Goals, Strange),
+    Bits is Own+More+Strange,
+    Left is Mistakes - popcount(Set /\ Want) + popcount(Set /\ Avoid),
     conjunction(Goals, Body),
     filled(Site, Body, Kind-Bits, Change).
+
+%   The same repair can often be made in several places. It belongs where the rules already speak of
+%   such things, and not among rules that only combine other rules' conclusions.
+
+strangeness(World, site(_, Predicate, _, _, _), Goals, Bits) :-
+    memberchk(def(Predicate, Rules, _, _), World.written),
+    findall(Body, member(rule(_, Body, _, _), Rules), Bodies),
+    maplist(vocabulary(World), [Bodies, Goals], [Usual, New]),
+    (   ord_subset(New, Usual)
+    ->  Bits = 0
+    ;   memberchk(facts-_, New),
+        Usual = [rules-_|_]
+    ->  Bits = 3
+    ;   Bits = 1
+    ).
+
+vocabulary(World, Goals, Vocabulary) :-
+    remembered(World, vocabulary(Goals), Vocabulary,
+               (   findall(Storage-Predicate,
+                           ( sub_term(Goal, Goals),
+                             compound(Goal),
+                             defined(World.theory, Goal, Storage),
+                             indicator(Goal, Predicate)
+                           ),
+                           Found),
+                   sort(Found, Vocabulary)
+               )).
 
                  /*******************************
                  *          NEW RULES           *
                  *******************************/
 
-new_rule(Ranked, Search, State, Proposal) :-
+grown_rule(Ranked, Search, State, Proposal) :-
     most_grown(Most),
-    limit(Most, different_lead(Ranked, Lead)),
+    limit(Most, different_lead(Ranked, rule, Lead)),
     in_time(Search.world),
     lead_features(Search, State, Lead, Features),
     arg(3, Lead, Pivot),
@@ -184,23 +249,27 @@ new_rule(Ranked, Search, State, Proposal) :-
     append(Start, _, Rough),
     polished(Start, [], Features, Pivot, Search.slope, Once),
     polished(Once, [], Features, Pivot, Search.slope, Conditions),
+    arg(1, Lead, site(_, _, rule(Next, _, Body, _), _, _)),
+    ( Conditions == [] -> var(Body) ; true ),
+    ( Next == end -> Bits = 1 ; Bits = 2 ),
     foldl(conjoined, Conditions, condition([], 0, -1, _), Condition),
-    estimated(Search, Lead, 'add rule'-1, Condition, Proposal).
-new_rule(Ranked, Search, State, Proposal) :-
-    Search.world.columns == [],
+    estimated(Search, Lead, 'add rule'-Bits, Condition, Proposal).
+
+induced_part(Ranked, Search, State, Proposal) :-
     most_induced(Most),
-    limit(Most, different_lead(Ranked, lead(Site, Scope, Pivot, _))),
+    member(Role-Kind, [rule-'add rule', condition-'add condition']),
+    limit(Most, different_lead(Ranked, Role, lead(Site, Scope, Pivot, _))),
     arg(2, Site, Predicate),
     induced(Search.world, State, Predicate, Scope, Pivot, Goals),
     length(Goals, Length),
     Bits is 1 + 5*Length,
     conjunction(Goals, Body),
-    filled(Site, Body, 'add rule'-Bits, Change),
+    filled(Site, Body, Kind-Bits, Change),
     tried(Search, State, Change, Proposal).
 
-different_lead(Ranked, Lead) :-
-    Lead = lead(_, _, Pivot, _),
-    distinct(Pivot, member(_-Lead, Ranked)).
+different_lead(Ranked, Role, Lead) :-
+    Lead = lead(site(Role, Predicate, _, _, _), _, Pivot, _),
+    distinct(Predicate-Pivot, member(_-Lead, Ranked)).
 
 %   The first conditions of a rule seldom pay by themselves. So a rule is grown by those that most
 %   enrich what it wants, and then each is chosen again, for its true gain beside the others.
@@ -229,9 +298,10 @@ polished([], Done, _, _, _, Done).
 polished([_|Later], Done0, Features, Pivot, Slope, Conditions) :-
     append(Done0, Later, Others),
     foldl(narrowed, Others, Pivot, Want-Avoid),
-    (   best_condition(Features, Want-Avoid, Slope, Condition),
+    Without is popcount(Want) - popcount(Avoid),
+    (   best_condition(Features, Want-Avoid, Slope, Without, Condition),
         Condition = condition(_, Bits, _, Gain),
-        Slope*(Gain - popcount(Want) + popcount(Avoid)) > Bits/2
+        Slope*(Gain-Without) > Bits/2
     ->  append(Done0, [Condition], Done)
     ;   Done = Done0
     ),

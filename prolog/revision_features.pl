@@ -1,10 +1,11 @@
 :- module(revision_features,
           [ features/5,                 % +World, +Program, +Predicate, +Scope, -Features
             rough_condition/5,          % +Features, +Pivot, +Weight, +Slope, -Condition
-            best_condition/4,           % +Features, +Pivot, +Slope, -Condition
+            best_condition/5,           % +Features, +Pivot, +Slope, +Least, -Condition
             literal/5,                  % +World, +Program, +Predicate, +Variables, -Goal
             usable/4,                   % +World, +Program, +Predicate, -Usable
             values/3,                   % +World, +Bindings, -Values
+            has_values/2,               % +Scope, +Variable
             bindings_of/3               % +Scope, +Term, -Bindings
           ]).
 :- use_module(revision_programs, [indicator/2, reached/3, stamp/3]).
@@ -13,7 +14,7 @@
 :- use_module(revision_world, [cell/3, in_time/1, is_vector/1, kept/4, remembered/4]).
 :- use_module(store, [declared_for/3, defined/3]).
 :- use_module(variables, [shared/3]).
-:- use_module(library(apply), [foldl/4, maplist/2, maplist/3]).
+:- use_module(library(apply), [foldl/4, include/3, maplist/2, maplist/3]).
 :- use_module(library(lists), [append/3, last/2, member/2, select/3]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- set_prolog_flag(optimise, true).
@@ -62,6 +63,7 @@ is_usable(Theory, Program, Predicate, Usable) :-
     \+ memberchk(Predicate-_, Reached).
 
 %!  bindings_of(+Scope, +Term, -Bindings) is semidet.
+%!  has_values(+Scope, +Variable) is semidet.
 %
 %   Bindings are the pairs Instance-Examples of Term, whose variables must all have values.
 
@@ -71,6 +73,9 @@ bindings_of(Variables-All, Term, Bindings) :-
     ground(Found),
     keysort(Found, Sorted),
     merged(Sorted, Bindings).
+
+has_values(Scope, Variable) :-
+    bindings_of(Scope, Variable, _).
 
 merged([Value-Set|Pairs], Merged) :-
     (   Pairs = [Value-More|Later]
@@ -243,18 +248,23 @@ argument(Argument, Variables, Left) :-
                  *******************************/
 
 %!  rough_condition(+Features, +Pivot, +Weight, +Slope, -Condition) is semidet.
-%!  best_condition(+Features, +Pivot, +Slope, -Condition) is semidet.
+%!  best_condition(+Features, +Pivot, +Slope, +Least, -Condition) is semidet.
 %
 %   Condition has the best gain for its bits, where a mistake takes Slope. A rough one has no Goals.
+%   Thresholds are set exactly only for the best few, and where a rough one gains the Least.
 
 rough_condition(Features, Pivot, Weight, Slope, condition(_, Bits, Set, Gain)) :-
     picks(Features, Pivot, Weight, Slope, [_-pick(_, feature(Bits, _, _), _, Gain, Set)|_]).
 
-best_condition(Features, Pivot, Slope, Condition) :-
+best_condition(Features, Pivot, Slope, Least, Condition) :-
     picks(Features, Pivot, 1, Slope, Picks),
-    first(3, Picks, Few),
+    first(3, Picks, Leading),
+    include(gains(Least), Leading, Few),
     foldl(refined(Pivot, Slope), Few, Conditions, []),
     keysort(Conditions, [_-Condition|_]).
+
+gains(Least, _-pick(_, _, _, Gain, _)) :-
+    Gain >= Least.
 
 first(Most, List, Prefix) :-
     length(Some, Most),

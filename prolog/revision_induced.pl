@@ -5,15 +5,15 @@
 :- use_module(deadlines, [deadline/2, time_left/2]).
 :- use_module(goals, [conjuncts/2]).
 :- use_module(program, [ensure/2, prepare/3]).
-:- use_module(revision_features, [usable/4]).
+:- use_module(revision_features, [bindings_of/3, has_values/2, usable/4]).
 :- use_module(revision_programs, [install/2]).
 :- use_module(revision_world, [cell/3, members/2, remembered/4]).
 :- use_module(rule_search, [search_rules/5]).
 :- use_module(samples, [pooled_cases/4, sample/3]).
 :- use_module(store, [with_facts/3]).
 :- use_module(variables, [among/2]).
-:- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [append/3, member/2, select/4]).
+:- use_module(library(apply), [include/3, maplist/3]).
+:- use_module(library(lists), [append/3, member/2, select/3]).
 
 /** <module> New relational rules, from the search of induction
 
@@ -26,12 +26,14 @@ most_seconds(5).
 
 %!  induced(+World, +State, +Predicate, +Scope, +Pivot, -Goals) is nondet.
 %
-%   Goals are the body of a new rule for Predicate, over the variables of Scope. The search cannot
+%   Goals are new conditions for a rule of Predicate, over the variables of Scope. The search cannot
 %   call a predicate that is still wrong, so a goal like it may be exchanged for a recursive call.
 
-induced(World, State, Name/Arity, Variables-Bindings, Want-Avoid, Goals) :-
+induced(World, State, Name/Arity, Scope, Want-Avoid, Goals) :-
+    arg(1, Scope, Known),
+    include(has_values(Scope), Known, Variables),
     Variables \== [],
-    ground(Bindings),
+    bindings_of(Scope, Variables, Bindings),
     remembered(World, induced(State.key, Name/Arity, Bindings, Want, Avoid), Clauses,
                clauses(World, State.program, Name/Arity, Bindings, Want-Avoid, Clauses)),
     member(Head-Body, Clauses),
@@ -39,10 +41,11 @@ induced(World, State, Name/Arity, Variables-Bindings, Want-Avoid, Goals) :-
     conjuncts(Body, Found),
     equated(Arguments, Variables, [], Found, Plain),
     (   Goals = Plain
-    ;   select(Goal, Plain, Call, Goals),
+    ;   select(Goal, Plain, Others),
         Goal =.. [_|Own],
         length(Own, Arity),
-        Call =.. [Name|Own]
+        Call =.. [Name|Own],
+        append(Others, [Call], Goals)
     ).
 
 %   The head of a clause may repeat a variable or hold a constant, which that of the site does not.
@@ -61,7 +64,7 @@ clauses(World, Program, Predicate, Bindings, Want-Avoid, Clauses) :-
     Theory = World.theory,
     install(World, Program),
     maplist(examples(World, Bindings), [Want, Avoid], [Good, Bad]),
-    findall(group(Case, Positives, Negatives), group(Good, Bad, Case, Positives, Negatives), Groups),
+    findall(Group, group(Good, Bad, Group), Groups),
     (   Groups = [group(Case, Positives, Negatives)]
     ->  Facts = [],
         prepare(Theory, Case, plain)
@@ -89,7 +92,7 @@ examples(World, Bindings, Side, Examples) :-
 cell_at(Number, Value, Cell) :-
     cell(Value, Number, Cell).
 
-group(Good, Bad, Case, Positives, Negatives) :-
+group(Good, Bad, group(Case, Positives, Negatives)) :-
     setof(Each, Goal^( member(Each-Goal, Good) ; member(Each-Goal, Bad) ), Cases),
     member(Case, Cases),
     findall(Goal, member(Case-Goal, Good), Positives),

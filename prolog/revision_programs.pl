@@ -4,12 +4,13 @@
             changed_rules/4,            % +World, +Predicate, +Changes, -Rules
             reached/3,                  % +Program, +Predicates, -Reached
             stamp/3,                    % +Program, +Predicates, -Stamp
-            callees/3,                  % +Theory, +Goal, -Predicates
+            callees/3,                  % +World, +Goal, -Predicates
             install/2,                  % +World, +Program
             indicator/2                 % +Goal, -Predicate
           ]).
 :- use_module(goals, [conjunction/2, conjuncts/2, goal_kind/3, normal_form/3, subgoal/3]).
 :- use_module(program, [prepare/3]).
+:- use_module(revision_world, [remembered/4]).
 :- use_module(store).
 :- use_module(library(apply), [exclude/3, foldl/4, maplist/2, maplist/3]).
 :- use_module(library(lists),
@@ -34,13 +35,13 @@ Changes refer to the rules as they were written, so any of them can be taken bac
 
 written_program(World, Goal, Program) :-
     Theory = World.theory,
-    findall(Rule, ( defined(Theory, Head, rules), Rule = rule(Head, _, _, _),
-                    stored_rule(Theory, Rule) ), Rules),
+    Rule = rule(Head, _, _, _),
+    findall(Rule, ( defined(Theory, Head, rules), stored_rule(Theory, Rule) ), Rules),
     findall(Predicate,
             (   defined(Theory, Head, rules),
                 indicator(Head, Predicate)
             ;   member(rule(_, Body, _, _), [rule(_, Goal, _, _)|Rules]),
-                callees(Theory, Body, Callees),
+                called(Theory, Body, Callees),
                 member(Predicate, Callees)
             ),
             All),
@@ -50,24 +51,31 @@ written_program(World, Goal, Program) :-
 written_definition(World, All, Name/Arity, Definition) :-
     functor(Head, Name, Arity),
     findall(Rule, ( Rule = rule(Head, _, _, _), member(Rule, All) ), Rules),
-    definition(World.theory, Name/Arity, Rules, Definition),
+    definition(World, Name/Arity, Rules, Definition),
     arg(3, Definition, Hash),
     trie_update(World.memo, installed(Name/Arity), Hash).
 
-definition(Theory, Predicate, Rules, def(Predicate, Rules, Hash, Callees)) :-
+definition(World, Predicate, Rules, def(Predicate, Rules, Hash, Callees)) :-
     findall(Head-Body, member(rule(Head, Body, _, _), Rules), Clauses),
     variant_sha1(Predicate-Clauses, Hash),
     findall(Callee,
-            ( member(_-Body, Clauses), Body \== true, callees(Theory, Body, Own),
-              member(Callee, Own) ),
+            ( member(_-Body, Clauses),
+              conjuncts(Body, Goals),
+              member(Goal, Goals),
+              callees(World, Goal, Own),
+              member(Callee, Own)
+            ),
             All),
     sort(All, Callees).
 
-%!  callees(+Theory, +Goal, -Predicates) is det.
+%!  callees(+World, +Goal, -Predicates) is det.
 %
 %   Predicates are those in Goal that rules define, or could.
 
-callees(Theory, Goal, Predicates) :-
+callees(World, Goal, Predicates) :-
+    remembered(World, callees(Goal), Predicates, called(World.theory, Goal, Predicates)).
+
+called(Theory, Goal, Predicates) :-
     normal_form(Theory, Goal, Normal),
     findall(Predicate,
             ( subgoal(Theory, Normal, Called),
@@ -143,7 +151,7 @@ add_numbered(Theory, rule(Head, Body, Id0, Names)) :-
 
 changed_program(World, Predicate, Changes, Program0, Program) :-
     changed_rules(World, Predicate, Changes, Rules),
-    definition(World.theory, Predicate, Rules, Definition),
+    definition(World, Predicate, Rules, Definition),
     selectchk(def(Predicate, _, _, _), Program0, Definition, Program).
 
 changed_rules(World, Predicate, Changes, Rules) :-

@@ -22,7 +22,7 @@ of a condition is how many it takes of the former, less those of the latter.
 */
 
 shares([0.02, 0.05, 0.1, 0.17, 0.25, 0.33, 0.41, 0.5, 0.59, 0.67, 0.75, 0.83, 0.9, 0.95, 0.98, 1]).
-slack(3).                                   % examples that a rounder number may get wrong
+slack(2).                                   % examples that a rounder number may get wrong
 
 %!  side(?Operator, ?Side) is nondet.
 

@@ -9,18 +9,21 @@
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [foldl/4]).
 :- use_module(library(lists), [append/3, member/2, select/3]).
-:- use_module(library(solution_sequences), [limit/2]).
+:- use_module(library(pairs), [map_list_to_pairs/3, pairs_values/2]).
+:- use_module(library(solution_sequences), [distinct/2, limit/2]).
 
 /** <module> The search for the shortest description: the edits, and the mistakes that remain
 
-The best edit is added for as long as the description shortens. Then each edit, and each pair, is
-taken back in turn and the search goes on from there, which drops an edit that later ones made
-needless, retunes one that was chosen among other faults, and replaces two patches by one repair.
+Edits are added for as long as the description shortens: in one climb those that save the most, and
+in another those that save the most for their size, since one large patch can hide several small
+faults. Then each edit, and each pair, is taken back in turn and the search goes on from there. That
+drops an edit that later ones made needless, retunes one that was chosen among other faults, and
+replaces two patches by one repair.
 
 A state is a dict of the `changes`, a `key` for them, the `program` and its `outcome`.
 */
 
-most_verified(5).                           % proposals, in one step
+most_verified(3).                           % proposals, for each manner of climbing
 most_noise(0.25).
 few_mistakes(8).
 
@@ -38,8 +41,9 @@ searched(World, Rows, Record) :-
     aggregate_all(count, site(World, State.program, _), Sites),
     Place is 3 + log(Sites+1)/log(2),
     trie_new(Seen),
-    Search = search{world:World, rows:Rows, place:Place, record:Record, seen:Seen},
-    climb(Search, State),
+    doubt(World, Doubt),
+    Search = search{world:World, rows:Rows, place:Place, doubt:Doubt, record:Record, seen:Seen},
+    climbs(Search, State),
     revisit(Search).
 
 %!  state(+World, +Changes, -State) is det.
@@ -55,27 +59,35 @@ state(World, Changes, state{changes:Changes, key:Key, program:Program, outcome:O
 with_changes(World, Changes, Predicate, Program0, Program) :-
     changed_program(World, Predicate, Changes, Program0, Program).
 
-%   Where few mistakes are left, an edit that does not pay by itself may lead to none at all.
+climbs(Search, State) :-
+    forall(member(Manner, [thrifty, greedy]), climb(Manner, Search, State)).
 
-climb(Search, State) :-
+climb(Manner, Search, State) :-
     cost(Search, State, Cost),
     note(Search.record, Cost, State.changes),
-    wrong(Search, State, Wrong),
-    (   Wrong > 0,
-        length(State.changes, Count),
+    (   length(State.changes, Count),
         Count < Search.world.max_edits,
-        trie_insert(Search.seen, State.key),
-        step(Search, State, Wrong, Lower-Next),
-        (   Lower < Cost
-        ->  true
-        ;   few_mistakes(Few),
-            Wrong =< Few,
-            edit_bits(Search, Next, Bits),
-            Bits+Search.place < Cost
-        )
-    ->  climb(Search, Next)
+        trie_insert(Search.seen, Manner-State.key, true),
+        steps(Search, State, Steps),
+        ranked(Manner, Search, Cost, Steps, [Lower-Change|_]),
+        extended(Search, State, Change, Next),
+        ( Lower < Cost -> true ; may_lead_on(Search, State, Next, Cost) )
+    ->  climb(Manner, Search, Next)
     ;   true
     ).
+
+%   Where few mistakes are left, an edit that does not pay by itself may lead to none at all.
+
+may_lead_on(Search, State, Next, Cost) :-
+    tally(Search, State, Right, _),
+    few_mistakes(Few),
+    popcount(Search.rows)-Right =< Few,
+    edit_bits(Search, Next, Bits),
+    Bits+Search.place < Cost.
+
+extended(Search, State, Change, Next) :-
+    append(State.changes, [Change], Changes),
+    state(Search.world, Changes, Next).
 
 note(Record, Cost, Changes) :-
     (   arg(1, Record, Best),
@@ -85,29 +97,49 @@ note(Record, Cost, Changes) :-
     ;   true
     ).
 
-step(Search, State, Wrong, Best) :-
-    noise(Wrong, popcount(Search.rows), Noise),
-    Slope is log((1-Noise)/Noise)/log(2),
+%   Steps are pairs Cost-Change: the most promising proposals, with their true costs.
+
+steps(Search, State, Steps) :-
+    (   trie_lookup(Search.seen, steps(State.changes), Known)
+    ->  Steps = Known
+    ;   findall(Step, step(Search, State, Step), Steps),
+        trie_insert(Search.seen, steps(State.changes), Steps)
+    ).
+
+step(Search, State, Cost-Change) :-
+    tally(Search, State, Right, Wrong),
+    Right < popcount(Search.rows),
+    noise(Wrong, Right+Wrong, Noise),
+    Slope is max(2, min(6, log((1-Noise)/Noise)/log(2))),
     proposals(Search.put(slope, Slope), State, Proposals),
     most_verified(Most),
-    findall(Cost-Changes,
-            ( limit(Most, member(Change, Proposals)),
-              append(State.changes, [Change], Changes),
-              state(Search.world, Changes, Next),
-              wrong(Search, Next, Fewer),
-              Fewer < Wrong,
-              cost(Search, Next, Cost)
-            ),
-            Costs),
-    keysort(Costs, [Least-Chosen|_]),
-    state(Search.world, Chosen, Reached),
-    Best = Least-Reached.
+    distinct(Change,
+             ( member(Manner, [thrifty, greedy]),
+               ranked(Manner, Search, 0, Proposals, Ranked),
+               limit(Most, member(_-Change, Ranked))
+             )),
+    extended(Search, State, Change, Next),
+    tally(Search, Next, More, Fewer),
+    More-Fewer > Right-Wrong,
+    cost(Search, Next, Cost).
+
+ranked(Manner, Search, Now, Steps, Ranked) :-
+    map_list_to_pairs(rank(Manner, Search.place, Now), Steps, Keyed),
+    keysort(Keyed, Sorted),
+    pairs_values(Sorted, Ranked).
+
+rank(Manner, Place, Now, Cost-change(_, _, _, Bits), Rank) :-
+    (   Manner == thrifty,
+        Cost < Now
+    ->  Rank is (Cost-Now)/(Place+Bits)
+    ;   Rank is Cost-Now
+    ).
 
 revisit(Search) :-
     Search.record = record(Cost, Changes),
     (   fewer(Changes, Kept),
         state(Search.world, Kept, State),
-        climb(Search, State),
+        climbs(Search, State),
         arg(1, Search.record, Now),
         Now < Cost
     ->  revisit(Search)
@@ -134,21 +166,20 @@ fewer(Changes, Kept) :-
 
 cost(Search, State, Cost) :-
     _{world:World, rows:Rows} :< Search,
-    arg(1, State.outcome, Set),
-    Right is popcount(Rows /\ Set),
-    wrong(Search, State, Wrong),
+    tally(Search, State, Right, Wrong),
     noise(Wrong, Right+Wrong, Noise),
     length(World.classes, Count),
     Classes is max(2, Count),
     Nats is Wrong*log((Classes-1)/Noise) - Right*log(1-Noise)
           + (popcount(Rows)-Right-Wrong)*log(Classes),
-    ( Wrong =:= 0 -> Doubt = 0 ; doubt(World, Doubt) ),
+    ( Right =:= popcount(Rows) -> Doubt = 0 ; Doubt = Search.doubt ),
     edit_bits(Search, State, Bits),
     Cost is Bits + Doubt + Nats/log(2).
 
-wrong(Search, State, Count) :-
-    arg(2, State.outcome, Wrong),
-    Count is popcount(Search.rows /\ Wrong).
+tally(Search, State, Right, Wrong) :-
+    outcome(Good, Bad) = State.outcome,
+    Right is popcount(Search.rows /\ Good),
+    Wrong is popcount(Search.rows /\ Bad).
 
 noise(Wrong, Count, Noise) :-
     most_noise(Most),

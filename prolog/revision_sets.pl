@@ -180,8 +180,7 @@ answers(Goal, env(World, Program, _), Answers) :-
     ->  stamp(Program, [Predicate], Stamp),
         Env = env(World, Program, Stamp),
         remembered(World, answers(Stamp, Goal), Found, derived(Goal, Env, Found))
-    ;   get_dict(theory, World, Theory),
-        remembered(World, callees(Goal), Callees, callees(Theory, Goal, Callees)),
+    ;   callees(World, Goal, Callees),
         reached(Program, Callees, Reached),
         remembered(World, answers(Reached, Goal), Found, ran(Goal, World, Program, Reached, Found))
     ),
@@ -195,7 +194,10 @@ derived(Goal, Env, Answers) :-
     Env = env(World, Program, _),
     indicator(Goal, Predicate),
     memberchk(def(Predicate, Rules, _, Callees), Program),
-    (   is_plain(World.theory, Goal, Rules),
+    (   Rules == [],
+        memberchk(def(Predicate, [], _, _), World.written)      % an error, in the engine
+    ->  Answers = [answer(_, 0, World.all)]
+    ;   is_plain(World.theory, Goal, Rules),
         reached(Program, Callees, Reached),
         \+ memberchk(Predicate-_, Reached),
         catch(interpreted(Goal, Rules, Env, Found), too_wide, fail)

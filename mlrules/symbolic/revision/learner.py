@@ -15,7 +15,7 @@ from mlrules.fitting.estimator import Estimator
 from mlrules.fitting.settings import COUNT, FLAG, NONE, POSITIVE, SEED, either
 from mlrules.language.errors import InputError
 from mlrules.language.explanations import Explanation
-from mlrules.language.statements import Clause
+from mlrules.language.statements import Case, Clause
 from mlrules.language.targets import Target
 from mlrules.language.terms import Term, Value
 from mlrules.language.theory import Theory
@@ -144,9 +144,8 @@ class Revision(Estimator):
 
     @property
     def rules_(self) -> Theory:
-        """The rules that the edits changed or added, as they now are."""
-        written = set(self.theory.clauses)
-        return Theory(each for each in self.theory_.clauses if each not in written)
+        """The revised theory without its cases."""
+        return Theory(each for each in self.theory_.statements if not isinstance(each, Case))
 
     def predict(self, X: Any) -> list[Any]:
         """The revised theory's decision for each row or goal, or None where it is unknown."""
@@ -178,23 +177,22 @@ class Revision(Estimator):
         return Target(self.target_[0], "truth" if self.target_[1] == 1 else "first")
 
 
-def _fixed(theory: Theory, clauses: dict[int, Clause | None]) -> Iterator[Value]:
+def _fixed(theory: Theory, clauses: dict[Value, Clause | None]) -> Iterator[Value]:
     """The predicates that are marked as fixed, and the ids of the rules that are."""
     marked = theory.declared("fixed")
     yield from (each for each in marked if isinstance(each, Term))
     yield from (place for place, clause in clauses.items() if clause and clause.name in marked)
 
 
-def _edit(found: Term, clauses: dict[int, Clause | None], lesson: Lesson) -> Edit:
+def _edit(found: Term, clauses: dict[Value, Clause | None], lesson: Lesson) -> Edit:
     """`clauses` is kept up to date with the edit."""
-    kind, place, clause, *moved = found.args
+    kind, place, following, clause, *moved = found.args
     fixes, breaks = (tuple(lesson.shown[number - 1] for number in each) for each in moved)
     after = None if clause == "none" else Clause(*named([*clause.args[:2]], clause.args[2]))
-    if isinstance(place, Term):
-        return Edit(kind, None, after, fixes, breaks, clauses.get(place.args[0]))
-    before = clauses[place]
-    clauses[place] = after and before and replace(before, head=after.head, body=after.body)
-    return Edit(kind, before, clauses[place], fixes, breaks)
+    if (before := clauses.get(place)) and after:
+        after = replace(before, head=after.head, body=after.body)
+    clauses[place] = after
+    return Edit(kind, before, after, fixes, breaks, None if before else clauses.get(following))
 
 
 def _rows(mask: Any) -> tuple[int, ...]:

@@ -13,6 +13,7 @@ from mlrules.decisions.results import RowError
 from mlrules.engine.engine import Engine
 from mlrules.fitting.column import Column
 from mlrules.fitting.columns import TableFile, name_of, problems, read_columns
+from mlrules.language.declarations import is_indicator
 from mlrules.language.errors import InputError
 from mlrules.language.explanations import Explanation
 from mlrules.language.inputs import plain_cell
@@ -117,7 +118,7 @@ class Outcomes:
         given = y if isinstance(y, str) else getattr(y, "name", None)
         label = [*everything][require_column(y, [*everything], name_of(X))] if given is y else given
         self.labels = labels_of(theory, self.target, label_cells(X, y, self._table.size))
-        taken = {name for name, _ in own} - {term.args[0] for term in theory.declared("input")}
+        taken = {name for name, _ in own - _declared_columns(theory)}
         taken |= {name for name, arity in builtins if arity == 2} | {*self._table.fields}
         self._others = _learnable(everything, {*taken, self.target.name, str(label)})
         self.usable = self._usable()
@@ -152,6 +153,14 @@ class Outcomes:
         if left_out := self._table.size - len(usable):
             warnings.warn(f"left out {left_out:,} of the rows, which have no label", stacklevel=6)
         return usable
+
+
+def _declared_columns(theory: Theory) -> set[Predicate]:
+    operational = {term.args for term in theory.declared("operational") if is_indicator(term)}
+    inputs = {(term.args[0], 2) for term in theory.declared("input")}
+    stated = {indicator(clause.head) for clause in theory.clauses}
+    stated |= {(name, len(each.columns)) for name, each in theory.imports.items()}
+    return {each for each in (operational | inputs) - stated if each[1] == 2}
 
 
 def _opened(X: Any) -> tuple[Any, Spelling]:
