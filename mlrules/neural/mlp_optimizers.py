@@ -68,7 +68,7 @@ class Adam(Optimizer):
 
 
 class Anchored(Adam):
-    """Adam with a penalty of `pull` · (d + d² / 2), where d is a weight's distance from its `anchor`
+    """Adam with a penalty of `pull` · (d + d² / 2), where d is a weight's distance from `anchor`
     in units of its `freedom`. Steps are in those units too, so a weight without freedom stays.
 
     The linear part keeps a weight exactly at its anchor until the rows say otherwise, and the

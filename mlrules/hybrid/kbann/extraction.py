@@ -160,7 +160,7 @@ class Search:
         given, total = self._given[gate], abs(weights).sum()
         needed = least - weights[weights < 0].sum()
         was_plain = given.needed >= abs(given.weights).sum()
-        is_like = needed == (total if was_plain else given.needed)
+        is_like = needed == (total if was_plain and total else given.needed)
         edits = abs(weights - given.weights).sum() + ~is_like
         return np.where(needed > total, not self._circuit.gates[gate].is_spare, edits)
 

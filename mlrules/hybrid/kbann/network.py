@@ -26,16 +26,18 @@ def first_weights(circuit: Circuit) -> Floats:
     Each unit is as gentle as it can be, given that the doubts of its inputs must never add up to
     change the truth of a gate above it. So the network agrees with the theory on any row.
     """
-    tests, sizes = len(circuit.tests), abs(circuit.weights)
+    sizes = abs(circuit.weights).astype(int)
+    needed = (circuit.least - circuit.weights.clip(max=0).sum(axis=0)).astype(int)
+    # So many conditions decide that a gate is true, and so many that it is false.
+    deciding = np.column_stack([needed, sizes.sum(axis=0) - needed + 1]).clip(0)
+    below = sizes[len(circuit.tests) :].T
     doubts, weights = np.full(len(circuit.gates), _DOUBT), list[Floats]()
-    for gate in reversed(range(len(circuit.gates))):
-        counts = sizes[tests:, gate].astype(int)
-        doubts[counts > 0] = doubts[counts > 0].clip(max=(1 - _MARGIN) / (counts.sum() + 1))
+    for counts, sides in zip(below[::-1], deciding[::-1], strict=True):
+        terms = max(sides.clip(max=counts.sum()).sum(), 1)
+        doubts[counts > 0] = doubts[counts > 0].clip(max=(1 - _MARGIN) / terms)
     for gate, own in enumerate(circuit.weights.T):
-        worst = np.sort(np.repeat(doubts, sizes[tests:, gate].astype(int)))[::-1]
-        needed = int(circuit.least[gate] - own[own < 0].sum())
-        lost = worst[: max(needed, 0)].sum()
-        gained = worst[: max(int(sizes[:, gate].sum()) - needed + 1, 0)].sum()
+        worst = np.sort(np.repeat(doubts, below[gate]))[::-1]
+        lost, gained = (worst[:side].sum() for side in deciding[gate])
         scale = 2 * np.log(1 / doubts[gate] - 1) / (1 - lost - gained)
         weights.append(scale * np.append(own, 0.5 - circuit.least[gate] + (lost - gained) / 2))
     return np.column_stack(weights)

@@ -38,7 +38,7 @@ class Stage(NamedTuple):
 
 READINGS = {
     "strict": Reading(firmness=1, own=6, bias=2, weak=0.5, pace=1),  # a few conditions are wrong
-    "lenient": Reading(firmness=0.5, own=0.5, bias=20, weak=0.4, pace=0.6),  # not all are needed
+    "lenient": Reading(firmness=0.5, own=0.5, bias=20, weak=0.25, pace=0.6),  # not all are needed
 }
 _STAGES = Stage(15, 0.1, 1), Stage(40, 1, 1), Stage(100, 1, 0.5), Stage(0, 1, 0.3)
 _SHIFT = 0.1  # a threshold's freedom, as a share of the rows
@@ -47,7 +47,7 @@ _ABOVE_CHANCE = 0.05
 
 
 def reading_for(circuit: Circuit, columns: Columns, labels: NDArray[np.intp]) -> str:
-    """A theory that, taken strictly, tells the classes apart no better than chance is not so meant."""
+    """A theory that does no better than chance if it is taken strictly is not so meant."""
     layers = layers_of(matrices(circuit, first_weights(circuit)))
     is_right = layers.outputs(circuit.truths(columns, circuit.bounds)).argmax(axis=1) == labels
     recalls = [is_right[labels == label].mean() for label in np.unique(labels)]
@@ -56,7 +56,7 @@ def reading_for(circuit: Circuit, columns: Columns, labels: NDArray[np.intp]) ->
 
 @dataclass
 class Trainer:
-    """The penalty does not grow with the rows, so the more there are, the less the theory counts."""
+    """The penalty does not grow with the rows, so the theory counts for less among many."""
 
     epochs: int
     learning_rate: float

@@ -13,7 +13,16 @@ from mlrules.hybrid.kbann.network import RuleNetwork
 from mlrules.hybrid.kbann.translation import ROW, is_blank
 from mlrules.language.needs import Needs
 from mlrules.language.statements import Clause, Declaration, Statement
-from mlrules.language.terms import Term, Value, Var, chain, indicator, substitute, variables
+from mlrules.language.terms import (
+    Term,
+    Value,
+    Var,
+    chain,
+    indicator,
+    substitute,
+    subterms,
+    variables,
+)
 from mlrules.language.theory import Theory
 from mlrules.statistical.rule_text import constant, variable_for
 
@@ -40,7 +49,7 @@ class Writer:
         return Theory(self._declaring(refined, prior))
 
     def _declaring(self, refined: Theory, prior: Theory) -> list[Statement]:
-        """With the columns that are not declared yet. The theory's own keep the way it reads them."""
+        """With the columns that are not declared yet. The theory's own are read as before."""
         declared = {
             term.args[0] for kind in ("input", "operational") for term in prior.declared(kind)
         }
@@ -62,9 +71,20 @@ class Writer:
             return clause
         row = clause.head.args[0]
         self._row = ROW if row.name == "_" else row
-        self._taken, self._variables = {self._row.name}, {}
+        self._variables = self._cells_in(clause)
+        self._taken = {each.name for each in (self._row, *self._variables.values())}
         head = Term(clause.head.name, self._row, *clause.head.args[1:])
         return replace(clause, head=head, body=chain(self._body(gate)))
+
+    def _cells_in(self, clause: Clause) -> dict[object, Var]:
+        """The variable by which the clause calls each column's cell."""
+        found: dict[object, Var] = {}
+        for goal in subterms(clause.body):
+            match goal:
+                case Term(name, (_, Var(spelling) as cell)) if name in self._kinds:
+                    if spelling[0] != "_" and cell not in (self._row, *found.values()):
+                        found.setdefault(name, cell)
+        return found
 
     def _has_changed(self, gate: Gate) -> bool:
         (weights, least), place = self._counts[gate], self._places[gate]
