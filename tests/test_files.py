@@ -170,3 +170,10 @@ def test_one_directive_may_make_several_declarations(tmp_path):
     path.write_text(":- style_check(-singleton), op(700, xfx, likes), dynamic(q/1).\na likes b.\n")
     with ml.Engine(ml.load(path)) as engine:
         assert engine.ask("likes(a, X), not q(X)") == [{"X": "b"}]
+
+
+@pytest.mark.parametrize(("name", "hint"), [("m.npz", "load_model"), ("t.CSV", "rules first")])
+def test_models_and_tables_are_not_taken_for_theories(tmp_path, name, hint):
+    (tmp_path / name).write_text("a,b")
+    with pytest.raises(ml.Error, match=hint):
+        ml.load(tmp_path / name)

@@ -14,6 +14,10 @@ from mlrules.language.theory import Theory, Written
 _PROLOG = (".pl", ".pro", ".prolog")
 _SME = (".dgr", ".vcb")
 _THEORIES = (".rules", *_PROLOG, *_SME)
+_NOT_THEORIES = {
+    ".npz": "it is a model, which load_model and the command decide read",
+    **dict.fromkeys((".csv", ".tsv", ".xlsx", ".parquet"), "give the rules first, then the table"),
+}
 
 
 def load(path: str | PathLike[str]) -> Theory:
@@ -29,6 +33,8 @@ def load(path: str | PathLike[str]) -> Theory:
         if holds_task(Path(path)):
             return load_task(path).as_theory()
     file = Path(path)
+    if hint := _NOT_THEORIES.get(file.suffix.lower()):
+        raise Error(f"{file} is not a theory", hint)
     text = _text(file)
     statements = list(_statements(file, text, set(), 0))
     check_names(statements)

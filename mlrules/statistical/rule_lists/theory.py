@@ -134,6 +134,8 @@ def part_for(theory: Theory, roots: Iterable[Predicate], columns: Iterable[str])
                 return name in names or (name, 2) in reached
             case Declaration("first", term):
                 return term.args in reached
+            case Declaration("fixed", str()):
+                return False
         return bool(reached)
 
     return Theory(filter(is_needed, theory.statements))
