@@ -3,13 +3,14 @@
 import operator
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import starmap
 from typing import Any, Literal
 
 import numpy as np
 
 from mlrules.fitting.arrays import Floats
 from mlrules.fitting.column import Columns
-from mlrules.language.errors import LimitError
+from mlrules.language.errors import InputError, LimitError
 from mlrules.language.statements import Clause
 from mlrules.language.terms import Value
 
@@ -50,10 +51,17 @@ class Test:
         elif self.relation == "holds":
             holds = column.numbers == 1
         elif column.kind == "text":
-            holds = np.array([*(each in self.value for each in column.values), False])[column.codes]
+            texts = {*map(str, self.value)}  # among words, a number is its text
+            holds = np.array([*(each in texts for each in column.values), False])[column.codes]
         else:
             holds = np.isin(column.numbers, [v for v in self.value if not isinstance(v, str)])
         return np.where(column.is_empty, 0.0 if self.is_guarded else UNKNOWN, holds)
+
+    def implies(self, other: "Test") -> bool:
+        """Whether both are thresholds of one number, and this one is tighter."""
+        if self.column != other.column or not {self.relation, other.relation} <= COMPARISONS.keys():
+            return False
+        return self.direction == other.direction and self.direction * (self.value - other.value) > 0
 
     def __str__(self) -> str:
         value = [*self.value] if self.relation == "in" else self.value
@@ -102,15 +110,17 @@ class Gate:
 class Circuit:
     """Signals are numbered: the tests, and then the gates, lowest first. Gate g is true where
     `signals @ weights[:, g] >= least[g]`. `outputs` has the gate of each class or, for a yes or a
-    no, the one gate.
+    no, the one gate. `more` has the fields of the tests that only weak links come from.
     """
 
     def __init__(
-        self, gates: Iterable[Gate], outputs: Sequence[Gate], more: Iterable[Test]
+        self, gates: Iterable[Gate], outputs: Sequence[Gate], more: Iterable[tuple[Any, ...]]
     ) -> None:
         self.gates = sorted(gates, key=lambda gate: gate.depth)
         used = (s for gate in self.gates for s, _ in gate.conditions if isinstance(s, Test))
-        self.tests = [*dict.fromkeys([*used, *more])]
+        self.tests = [*dict.fromkeys([*used, *starmap(Test, more)])]
+        if not self.tests:
+            raise InputError("the rules test nothing, and no column of the table varies")
         self.signals: list[Test | Gate] = [*self.tests, *self.gates]
         if len(self.signals) * len(self.gates) > MAX_WEIGHTS:
             size = f"{len(self.tests):,} tests and {len(self.gates):,} units"

@@ -68,15 +68,13 @@ class Search:
         self._activations = network.activations(truths)
         self._signals = np.array(self._activations.T, np.float32)
         self._given = [*map(Count, circuit.weights.T, circuit.least)]
-        self._open = np.flatnonzero(circuit.links().any(axis=0))
+        self._open: list[int] = np.flatnonzero(circuit.links().any(axis=0)).tolist()
         self.counts, self.thresholds = [*self._given], [*network.thresholds]
         for gate in range(len(self.counts)):
             self._signals[self._tests + gate] = self._truth(gate)
 
     def merit(self) -> float:
-        edits = sum(
-            self._edits(g, self.counts[g].weights, self.counts[g].least) for g in self._open
-        )
+        edits = np.sum([self._edits(gate, *self.counts[gate]) for gate in self._open])
         moved = np.not_equal(self.thresholds, self._circuit.bounds).sum()
         return float(self._agreement().sum() - edits - moved)
 

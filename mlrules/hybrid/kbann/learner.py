@@ -15,7 +15,7 @@ from mlrules.fitting.estimator import Estimator
 from mlrules.fitting.labels import as_array, as_labels, classes
 from mlrules.hybrid.kbann import task
 from mlrules.hybrid.kbann.cells import candidates, derive
-from mlrules.hybrid.kbann.circuit import Circuit, Test
+from mlrules.hybrid.kbann.circuit import Circuit, Gate
 from mlrules.hybrid.kbann.extraction import extracted
 from mlrules.hybrid.kbann.network import RuleNetwork
 from mlrules.hybrid.kbann.training import READINGS, Trainer, reading_for
@@ -94,10 +94,13 @@ class KBANN(Estimator):
         generator = self._generator()
         kept = np.sort(generator.permutation(sample.size)[:KEPT_ROWS])
         self.kept_ = {name: _stored(column.take(kept)) for name, column in columns.items()}
-        translation, _ = self._translated()
+        translation, outputs = self._translated()
         columns |= derive(self.prior_, translation.derived, columns)
         self.candidates_ = [*candidates(columns, translation.derived)]
-        circuit, units = self._translated(self.candidates_)[1], self._units()[labels]
+        circuit, units = (
+            Circuit(translation.gates, outputs, self.candidates_),
+            self._units()[labels],
+        )
         is_auto = self.reading == "auto"
         self.reading_ = reading_for(circuit, columns, units) if is_auto else self.reading
         settings = self.epochs, self.learning_rate, self.trust, READINGS[self.reading_]
@@ -138,18 +141,19 @@ class KBANN(Estimator):
         """How the theory reads its columns."""
         return task.needs_of(self.prior_, self.concepts_, self.columns_)
 
-    def _translated(self, more: Any = ()) -> tuple[Translation, Circuit]:
+    def _translated(self) -> tuple[Translation, list[Gate]]:
+        """With the gates of the classes."""
         translation = Translation(self.prior_, self._kinds)
         for concept in self.concepts_:
             if translation.is_concept(concept):
                 translation.concept(concept)
         goals = map(self._goal, range(1 if self._is_truth else len(self.classes_)))
-        outputs = [*map(translation.concept, goals)]
-        return translation, Circuit(translation.gates, outputs, (Test(*each) for each in more))
+        return translation, [*map(translation.concept, goals)]
 
     @property
     def network_(self) -> RuleNetwork:
-        translation, circuit = self._translated(self.candidates_)
+        translation, outputs = self._translated()
+        circuit = Circuit(translation.gates, outputs, self.candidates_)
         return RuleNetwork(circuit, translation.derived, self.weights_, self.thresholds_)
 
     def _read(self, X: Any, y: Any = None) -> Sample:

@@ -48,6 +48,8 @@ _ABOVE_CHANCE = 0.05
 
 def reading_for(circuit: Circuit, columns: Columns, labels: NDArray[np.intp]) -> str:
     """A theory that does no better than chance if it is taken strictly is not so meant."""
+    if not any(gate.conditions for gate in circuit.gates if gate.role == "rule"):
+        return "strict"
     layers = layers_of(matrices(circuit, first_weights(circuit)))
     is_right = layers.outputs(circuit.truths(columns, circuit.bounds)).argmax(axis=1) == labels
     recalls = [is_right[labels == label].mean() for label in np.unique(labels)]

@@ -164,7 +164,7 @@ class Translation:
         return None
 
     def _among(self, column: str, values: Sequence[Value], sign: int) -> Condition | None:
-        plain = {"text": str, "number": int | float}.get(self._kinds[column])
+        plain = {"text": str | int, "number": int | float}.get(self._kinds[column])
         if plain and all(isinstance(value, plain) for value in values):
             return Test(column, "in", tuple(values)), sign
         return None
@@ -181,7 +181,7 @@ class Translation:
     def _computed(self, goals: list[Value], cells: Cells) -> list[Condition]:
         """Thresholds, if `goals` work out a number and compare it. Otherwise one fixed test."""
         last = _comparison(goals[-1])
-        tests, rest = [], [*goals]
+        tests, rest = list[tuple[str, float]](), [*goals]
         while last and rest and (found := _comparison(rest[-1])) and found[0] == last[0]:
             tests.insert(0, found[1:])
             rest.pop()

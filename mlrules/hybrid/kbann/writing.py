@@ -34,7 +34,8 @@ class Writer:
 
     def __init__(self, network: RuleNetwork, refined: Refinement, kinds: Mapping[str, str]) -> None:
         self._circuit, self._derived, self._kinds = network.circuit, network.derived, kinds
-        self._signals = [*self._circuit.moved(refined.thresholds), *self._circuit.gates]
+        tests = self._circuit.moved(refined.thresholds)
+        self._signals: list[Test | Gate] = [*tests, *self._circuit.gates]
         self._counts = dict(zip(self._circuit.gates, refined.counts, strict=True))
         self._places = {gate: place for place, gate in enumerate(self._circuit.gates)}
         self._row, self._taken = ROW, set[str]()
@@ -43,7 +44,8 @@ class Writer:
     def theory(self, prior: Theory) -> Theory:
         rules = {id(gate.clause): gate for gate in self._counts if gate.role == "rule"}
         statements = [
-            self._clause(s, rules[id(s)]) if id(s) in rules else s for s in prior.statements
+            self._clause(s, rules[id(s)]) if isinstance(s, Clause) and id(s) in rules else s
+            for s in prior.statements
         ]
         refined = Theory(_without_idle_rules(statements))
         return Theory(self._declaring(refined, prior))
@@ -104,7 +106,7 @@ class Writer:
         count = self._counts[gate]
         order = {signal: place for place, (signal, _) in enumerate(gate.conditions)}
         read = sorted(
-            np.flatnonzero(count.weights),
+            map(int, np.flatnonzero(count.weights)),
             key=lambda index: order.get(self._circuit.signals[index], len(order)),
         )
         sizes = abs(count.weights[read]).astype(int)
@@ -112,11 +114,20 @@ class Writer:
             return ["false" if count.needed > 0 else "true"]
         parts = [self._goals(self._signals[index], count.weights[index] > 0) for index in read]
         if count.needed > sizes.sum() - sizes.min():
-            return [*dict.fromkeys(goal for part in parts for goal in part)]
+            implied = self._implied([index for index in read if count.weights[index] > 0])
+            kept = (part for part, index in zip(parts, read, strict=True) if index not in implied)
+            return [*dict.fromkeys(goal for part in kept for goal in part)]
         if count.needed <= sizes.min():
             return [chain(map(chain, parts), ";")]
         listed = [chain(part) for part, size in zip(parts, sizes, strict=True) for _ in range(size)]
         return [Term("at_least", count.needed, listed)]
+
+    def _implied(self, required: list[int]) -> set[int]:
+        """The thresholds that a tighter one leaves nothing to do."""
+        tests = {index: s for index in required if isinstance(s := self._signals[index], Test)}
+        return {
+            i for i, test in tests.items() if any(each.implies(test) for each in tests.values())
+        }
 
     def _goals(self, signal: Test | Gate, holds: bool) -> list[Value]:
         if isinstance(signal, Gate):
