@@ -2,19 +2,17 @@
           [ proposals/3                 % +Search, +State, -Proposals
           ]).
 :- use_module(goals, [conjunction/2]).
-:- use_module(revision_features).
-:- use_module(revision_programs, [changed_program/5, indicator/2]).
+:- use_module(revision_conditions, [best_condition/5, best_conjunction/4, enriching/4]).
+:- use_module(revision_features, [bindings_of/3, features/5, has_values/2, literal/5]).
+:- use_module(revision_programs, [changed_program/5]).
 :- use_module(revision_scales, [fine_cut/6, scale/4]).
 :- use_module(revision_sets, [outcome/3, probe/2, probed/4, solution/5]).
-:- use_module(revision_sites, [filled/4, site/3]).
+:- use_module(revision_sites, [filled/4, site/3, strangeness/4]).
 :- use_module(revision_variants, [threshold/5, variant/5]).
 :- use_module(revision_world, [in_time/1, remembered/4]).
-:- use_module(store, [defined/3]).
 :- use_module(variables, [others/3]).
-:- use_module(library(apply), [exclude/3, foldl/4, maplist/3]).
+:- use_module(library(apply), [exclude/3]).
 :- use_module(library(lists), [append/3, member/2]).
-:- use_module(library(occurs), [sub_term/2]).
-:- use_module(library(ordsets), [ord_subset/2]).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
 :- autoload(revision_induced, [induced/6]).
 :- set_prolog_flag(optimise, true).
@@ -33,7 +31,6 @@ A proposal is Cost-Change, where Cost estimates the bits that Change would add t
 
 most_grown(6).                              % new rules, in one step
 most_induced(2).
-longest_rule(4).
 
 %!  proposals(+Search, +State, -Proposals) is det.
 %
@@ -207,33 +204,6 @@ estimated(Search, lead(Site, _, Want-Avoid, Mistakes), Kind-Own, Condition, Left
     conjunction(Goals, Body),
     filled(Site, Body, Kind-Bits, Change).
 
-%   The same repair can often be made in several places. It belongs where the rules already speak of
-%   such things, and not among rules that only combine other rules' conclusions.
-
-strangeness(World, site(_, Predicate, _, _, _), Goals, Bits) :-
-    memberchk(def(Predicate, Rules, _, _), World.written),
-    findall(Body, member(rule(_, Body, _, _), Rules), Bodies),
-    maplist(vocabulary(World), [Bodies, Goals], [Usual, New]),
-    (   ord_subset(New, Usual)
-    ->  Bits = 0
-    ;   memberchk(facts-_, New),
-        Usual = [rules-_|_]
-    ->  Bits = 3
-    ;   Bits = 1
-    ).
-
-vocabulary(World, Goals, Vocabulary) :-
-    remembered(World, vocabulary(Goals), Vocabulary,
-               (   findall(Storage-Predicate,
-                           ( sub_term(Goal, Goals),
-                             compound(Goal),
-                             defined(World.theory, Goal, Storage),
-                             indicator(Goal, Predicate)
-                           ),
-                           Found),
-                   sort(Found, Vocabulary)
-               )).
-
                  /*******************************
                  *          NEW RULES           *
                  *******************************/
@@ -244,15 +214,10 @@ grown_rule(Ranked, Search, State, Proposal) :-
     in_time(Search.world),
     lead_features(Search, State, Lead, Features),
     arg(3, Lead, Pivot),
-    longest_rule(Longest),
-    grown(Longest, Features, Pivot, Search.slope, Rough),
-    append(Start, _, Rough),
-    polished(Start, [], Features, Pivot, Search.slope, Once),
-    polished(Once, [], Features, Pivot, Search.slope, Conditions),
+    best_conjunction(Features, Pivot, Search.slope, Condition),
     arg(1, Lead, site(_, _, rule(Next, _, Body, _), _, _)),
-    ( Conditions == [] -> var(Body) ; true ),
+    ( arg(1, Condition, []) -> var(Body) ; true ),
     ( Next == end -> Bits = 1 ; Bits = 2 ),
-    foldl(conjoined, Conditions, condition([], 0, -1, _), Condition),
     estimated(Search, Lead, 'add rule'-Bits, Condition, Proposal).
 
 induced_part(Ranked, Search, State, Proposal) :-
@@ -270,45 +235,3 @@ induced_part(Ranked, Search, State, Proposal) :-
 different_lead(Ranked, Role, Lead) :-
     Lead = lead(site(Role, Predicate, _, _, _), _, Pivot, _),
     distinct(Predicate-Pivot, member(_-Lead, Ranked)).
-
-%   The first conditions of a rule seldom pay by themselves. So a rule is grown by those that most
-%   enrich what it wants, and then each is chosen again, for its true gain beside the others.
-
-enriching(Features, Want-Avoid, Slope, Condition) :-
-    Weight is min(1, popcount(Want)/max(1, popcount(Avoid))),
-    rough_condition(Features, Want-Avoid, Weight, Slope, Condition).
-
-grown(Left, Features, Pivot, Slope, Conditions) :-
-    (   Left > 0,
-        enriching(Features, Pivot, Slope, Condition),
-        narrowed(Condition, Pivot, Narrower),
-        arg(2, Narrower, Avoid),
-        \+ arg(2, Pivot, Avoid)
-    ->  Conditions = [Condition|Rest],
-        Fewer is Left-1,
-        grown(Fewer, Features, Narrower, Slope, Rest)
-    ;   Conditions = []
-    ).
-
-narrowed(condition(_, _, Set, _), Want0-Avoid0, Want-Avoid) :-
-    Want is Want0 /\ Set,
-    Avoid is Avoid0 /\ Set.
-
-polished([], Done, _, _, _, Done).
-polished([_|Later], Done0, Features, Pivot, Slope, Conditions) :-
-    append(Done0, Later, Others),
-    foldl(narrowed, Others, Pivot, Want-Avoid),
-    Without is popcount(Want) - popcount(Avoid),
-    (   best_condition(Features, Want-Avoid, Slope, Without, Condition),
-        Condition = condition(_, Bits, _, Gain),
-        Slope*(Gain-Without) > Bits/2
-    ->  append(Done0, [Condition], Done)
-    ;   Done = Done0
-    ),
-    polished(Later, Done, Features, Pivot, Slope, Conditions).
-
-conjoined(condition(More, Own, Its, _), condition(Goals0, Bits0, Set0, _), Condition) :-
-    append(Goals0, More, Goals),
-    Bits is Bits0+Own,
-    Set is Set0 /\ Its,
-    Condition = condition(Goals, Bits, Set, _).

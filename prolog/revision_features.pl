@@ -1,7 +1,5 @@
 :- module(revision_features,
           [ features/5,                 % +World, +Program, +Predicate, +Scope, -Features
-            rough_condition/5,          % +Features, +Pivot, +Weight, +Slope, -Condition
-            best_condition/5,           % +Features, +Pivot, +Slope, +Least, -Condition
             literal/5,                  % +World, +Program, +Predicate, +Variables, -Goal
             usable/4,                   % +World, +Program, +Predicate, -Usable
             values/3,                   % +World, +Bindings, -Values
@@ -9,12 +7,12 @@
             bindings_of/3               % +Scope, +Term, -Bindings
           ]).
 :- use_module(revision_programs, [indicator/2, reached/3, stamp/3]).
-:- use_module(revision_scales, [fine_cut/6, rough_cut/6, scale/4, side/2]).
-:- use_module(revision_sets, [holding/5, solution/5]).
+:- use_module(revision_scales, [scale/4]).
+:- use_module(revision_sets, [either/3, holding/5, solution/5]).
 :- use_module(revision_world, [cell/3, in_time/1, is_vector/1, kept/4, remembered/4]).
 :- use_module(store, [declared_for/3, defined/3]).
 :- use_module(variables, [shared/3]).
-:- use_module(library(apply), [foldl/4, include/3, maplist/2, maplist/3]).
+:- use_module(library(apply), [foldl/4, maplist/2, maplist/3]).
 :- use_module(library(lists), [append/3, last/2, member/2, select/3]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- set_prolog_flag(optimise, true).
@@ -22,11 +20,9 @@
 /** <module> The conditions that could be added at a place in a rule
 
 A scope is Variables-Bindings: the variables that are known there, and the pairs Values-Examples
-that proofs gave them. Features come in groups Arguments-List. Each is feature(Bits, Template, Form),
-where Template is Arguments-Goals, and Form is test(True, Known) or a scale. The last of the Goals
-of a scale is the quantity to compare.
-
-A condition is condition(Goals, Bits, Set, Gain).
+that proofs gave them. Features come in groups Arguments-List. Each is a term
+feature(Bits, Arguments-Goals, Form), where Form is test(True, Known) or a scale. The last of the
+Goals of a scale is the quantity to compare.
 */
 
 most_values(30).
@@ -142,13 +138,9 @@ test(World, Program, Term-Bindings, Goal, test(True, Known)) :-
     findall(Truth,
             ( member(Term-Set, Bindings), holding(World, Program, Goal, Set, Truth) ),
             Truths),
-    foldl(joined, Truths, 0-0, True-Maybe),
+    foldl(either, Truths, 0-0, True-Maybe),
     True =\= 0,
     Known is World.all /\ \(Maybe xor True).
-
-joined(Sure1-Maybe1, Sure2-Maybe2, Sure-Maybe) :-
-    Sure is Sure1 \/ Sure2,
-    Maybe is Maybe1 \/ Maybe2.
 
 %!  values(+World, +Bindings, -Values) is semidet.
 %
@@ -212,9 +204,7 @@ median(World, Name-Vector, Median-(Name-Vector)) :-
 joins(World, Program, Predicate, Variables-Bindings, [Variables-Features]) :-
     findall(feature(7, Variables-[Goal], Test),
             ( literal(World, Program, Predicate, Variables, Goal),
-              term_variables(Goal, Own),
-              shared(Own, Variables, Shared),
-              Shared = [_|_],
+              shared(Goal, Variables, Shared),
               bindings_of(Variables-Bindings, Shared, Found),
               in_time(World),
               test(World, Program, Shared-Found, Goal, Test)
@@ -242,79 +232,3 @@ literal(World, Program, Predicate, Variables, Goal) :-
 
 argument(Argument, Variables, Left) :-
     ( select(Argument, Variables, Left) ; Left = Variables ).
-
-                 /*******************************
-                 *           CHOOSING           *
-                 *******************************/
-
-%!  rough_condition(+Features, +Pivot, +Weight, +Slope, -Condition) is semidet.
-%!  best_condition(+Features, +Pivot, +Slope, +Least, -Condition) is semidet.
-%
-%   Condition has the best gain for its bits, where a mistake takes Slope. A rough one has no Goals.
-%   Thresholds are set exactly only for the best few, and where a rough one gains the Least.
-
-rough_condition(Features, Pivot, Weight, Slope, condition(_, Bits, Set, Gain)) :-
-    picks(Features, Pivot, Weight, Slope, [_-pick(_, feature(Bits, _, _), _, Gain, Set)|_]).
-
-best_condition(Features, Pivot, Slope, Least, Condition) :-
-    picks(Features, Pivot, 1, Slope, Picks),
-    first(3, Picks, Leading),
-    include(gains(Least), Leading, Few),
-    foldl(refined(Pivot, Slope), Few, Conditions, []),
-    keysort(Conditions, [_-Condition|_]).
-
-gains(Least, _-pick(_, _, _, Gain, _)) :-
-    Gain >= Least.
-
-first(Most, List, Prefix) :-
-    length(Some, Most),
-    ( append(Some, _, List) -> Prefix = Some ; Prefix = List ).
-
-picks(Features, Pivot, Weight, Slope, Picks) :-
-    foldl(group_picks(Pivot, Weight, Slope), Features, Unsorted, []),
-    keysort(Unsorted, Picks).
-
-group_picks(Pivot, Weight, Slope, Arguments-Features, Picks, Rest) :-
-    foldl(pick(Pivot, Weight, Slope, Arguments), Features, Picks, Rest).
-
-pick(Want-Avoid, Weight, Slope, Arguments, Feature, [Cost-Pick|Rest], Rest) :-
-    Feature = feature(Bits, _, Form),
-    arg(2, Form, Known),
-    (   Form = test(True, _)
-    ->  Own is popcount(True /\ Want) - Weight*popcount(True /\ Avoid),
-        Other is popcount(Known /\ Want) - Weight*popcount(Known /\ Avoid) - Own,
-        (   Own >= Other
-        ->  Side = true, Gain = Own, Set = True
-        ;   Side = false, Gain = Other, Set is Known xor True
-        ),
-        Cost is Bits - Slope*Gain
-    ;   rough_cut(Form, Want-Avoid, Weight, Side, Gain, Set),
-        Cost is Bits + 3 - Slope*Gain
-    ),
-    Pick = pick(Arguments, Feature, Side, Gain, Set).
-
-refined(Want-Avoid, Slope, _-pick(Arguments, feature(Own, Template, Form), Side, _, Rough)) -->
-    (   { copy_term(Template, Arguments-Goals0),
-          spelt(Form, Side, Want-Avoid, Slope, Goals0-Rough, Goals-Set, More)
-        }
-    ->  { Bits is Own+More,
-          Gain is popcount(Set /\ Want) - popcount(Set /\ Avoid),
-          Cost is Bits - Slope*Gain
-        },
-        [Cost-condition(Goals, Bits, Set, Gain)]
-    ;   []
-    ).
-
-spelt(test(_, _), Side, _, _, [Goal]-Set, [Literal]-Set, Bits) :-
-    ( Side == true -> Literal-Bits = Goal-0 ; Literal = (\+ Goal), Bits = 0.5 ).
-spelt(scale(Bins, Known, Spread), Side, Pivot, Slope, Goals0-_, Goals-Set, Bits) :-
-    findall(Each, side(Each, Side), Operators),
-    fine_cut(scale(Bins, Known, Spread), Pivot, Slope, Operators, cut(Operator, At, Bits), Set),
-    once(append(Readers, [Quantity], Goals0)),
-    (   subsumes_term(_/_, Quantity)
-    ->  Quantity = Left/Base,
-        ( At == 1 -> Right = Base ; Right = At*Base )
-    ;   Left-Right = Quantity-At
-    ),
-    Comparison =.. [Operator, Left, Right],
-    append(Readers, [Comparison], Goals).

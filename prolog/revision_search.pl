@@ -24,7 +24,6 @@ A state is a dict of the `changes`, a `key` for them, the `program` and its `out
 */
 
 most_verified(3).                           % proposals, for each manner of climbing
-most_noise(0.25).
 few_mistakes(8).
 
 %!  best_changes(+World, +Rows, -Changes) is det.
@@ -181,8 +180,10 @@ tally(Search, State, Right, Wrong) :-
     Right is popcount(Search.rows /\ Good),
     Wrong is popcount(Search.rows /\ Bad).
 
+%   A few examples of which half are wrong speak against the theory. Many may just be noise.
+
 noise(Wrong, Count, Noise) :-
-    most_noise(Most),
+    Most is max(0.25, 0.5 - 2.5/sqrt(Count+1)),
     Noise is min(Most, (Wrong+0.1)/(Count+1)).
 
 %   The bits that it takes to say that some labels are wrong. Examples that were written as goals,

@@ -2,6 +2,7 @@
           [ outcome/3,                  % +World, +Program, -Outcome
             holding/5,                  % +World, +Program, +Goal, +Within, -Truth
             solution/5,                 % +World, +Program, +Goal, +Within, -Truth
+            either/3,                   % +Truth1, +Truth2, -Truth
             probe/2,                    % ?Values, ?Goal
             probed/4                    % +World, +Program, +Predicate, -Bindings
           ]).
@@ -51,7 +52,10 @@ holding(World, Program, Goal, Within, Truth) :-
     foldl(either, Truths, 0-0, Truth).
 
 solution(World, Program, Goal, Within, Truth) :-
-    catch(solve(Goal, env(World, Program, query), Within-Within, Truth), too_wide, Truth = 0-Within).
+    Env = env(World, Program, query),
+    catch(solve(Goal, Env, Within-Within, Truth), too_wide, Truth = 0-Within).
+
+%!  either(+Truth1, +Truth2, -Truth) is det.
 
 either(Sure1-Maybe1, Sure2-Maybe2, Sure-Maybe) :-
     Sure is Sure1 \/ Sure2,

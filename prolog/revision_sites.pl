@@ -1,15 +1,17 @@
 :- module(revision_sites,
           [ site/3,                     % +World, +Program, -Site
             filled/4,                   % +Site, +Goal, +Cost, -Change
+            strangeness/4,              % +World, +Site, +Goals, -Bits
             head_values/4               % +World, +Goal, +Rules, -Values
           ]).
 :- use_module(builtins, [comparison/4]).
 :- use_module(goals, [keys_value/3, with_value/3]).
 :- use_module(revision_programs, [indicator/2, reached/3]).
+:- use_module(revision_world, [remembered/4]).
 :- use_module(store, [declared_for/3, defined/3]).
 :- use_module(variables, [others/3, shared/3]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
-:- use_module(library(lists), [append/3, list_to_set/2, member/2, nth1/3]).
+:- use_module(library(lists), [append/3, list_to_set/2, member/2, nth1/3, subset/2]).
 :- use_module(library(occurs), [sub_term/2]).
 
 /** <module> The places where a theory can be edited
@@ -189,3 +191,38 @@ asked_value(World, Goal, Value) :-
 
 filled(site(_, Predicate, Action, Hole, _), Goal, Kind-Bits, Change) :-
     findall(change(Predicate, Action, Kind, Bits), Hole = Goal, [Change]).
+
+%!  strangeness(+World, +Site, +Goals, -Bits) is det.
+%
+%   The same repair can often be made in several places. Goals belong where the rules already speak
+%   of such things, and not in the definition of one column's range, nor, if they read facts, among
+%   rules that only combine conclusions, as those at the top do.
+
+strangeness(World, site(_, Predicate, _, _, _), Goals, Bits) :-
+    memberchk(def(Predicate, Rules, _, _), World.written),
+    findall(Body, member(rule(_, Body, _, _), Rules), Bodies),
+    maplist(vocabulary(World), [Bodies, Goals], [Usual, New]),
+    (   subset(New, [comparison|Usual])
+    ->  Bits = 0
+    ;   (   Usual = [comparison, facts-_]
+        ;   memberchk(facts-_, New),
+            \+ memberchk(facts-_, Usual),
+            ( Usual = [rules-_|_] ; Usual \== [], indicator(World.goal, Predicate) )
+        )
+    ->  Bits = 3
+    ;   Bits = 1
+    ).
+
+vocabulary(World, Goals, Vocabulary) :-
+    remembered(World, vocabulary(Goals), Vocabulary,
+               ( findall(Word, word(World, Goals, Word), Words), sort(Words, Vocabulary) )).
+
+word(World, Goals, Word) :-
+    sub_term(Goal, Goals),
+    compound(Goal),
+    (   defined(World.theory, Goal, Storage)
+    ->  indicator(Goal, Predicate),
+        Word = Storage-Predicate
+    ;   comparison(Goal, _, _, _),
+        Word = comparison
+    ).

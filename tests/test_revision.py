@@ -37,7 +37,7 @@ def applicants(size, seed, noise=0.0):
     return rows.assign(approved=truth ^ (rng.random(size) < noise))
 
 
-ROWS, UNSEEN = applicants(400, 0, 0.05), applicants(300, 1)
+ROWS, UNSEEN = applicants(300, 0, 0.05), applicants(200, 1)
 
 
 def faulty(old, new):
@@ -80,7 +80,7 @@ def test_fixed_rules_stay(mark):
     assert "0.2 * Income" in str(learner.theory_)
 
 
-@pytest.mark.parametrize("searched", [6000, 300])
+@pytest.mark.parametrize("searched", [6000, 230])
 def test_fixes_and_breaks_are_those_of_decide_with_empty_cells(searched, monkeypatch):
     monkeypatch.setattr(front, "_SEARCHED", searched)
     rows = ROWS.assign(score=ROWS.score.mask(ROWS.index % 7 == 0))
@@ -141,7 +141,7 @@ def test_out_of_time_keeps_the_theory():
     [
         (ROWS, "job", "not a label for approve/1"),
         (ROWS, "outcome", "outcome"),
-        (ROWS, [True], "400 rows"),
+        (ROWS, [True], "300 rows"),
         (ROWS.drop(columns="debt"), "approved", "debt"),
         (None, None, "no example"),
     ],

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from time import monotonic
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -74,7 +74,7 @@ class Revision(Estimator):
         self.random_state = random_state
         self.trusted = trusted
 
-    def fit(self, X: Any = None, y: Any = None) -> "Revision":
+    def fit(self, X: Any = None, y: Any = None) -> Self:
         return super().fit(X, y)
 
     def _fit(self, X: Any, y: Any) -> None:
@@ -85,18 +85,19 @@ class Revision(Estimator):
         self.diff_ = diff(self.theory, self.theory_)
         self.accuracy_ = (before / count, after / count) if count else None
         basis = f"on {count:,} held-out {'rows' if is_table(X) else 'examples'}"
-        self.report_ = report_text(self.edits_, *(self.accuracy_ or (None, None)), basis)
+        old, new = self.accuracy_ or (None, None)
+        self.report_ = report_text(self.edits_, old, new, basis)
         if is_cut_short:
             self.report_ += "\n\nThe time limit was reached, so there may be better edits."
 
     def _fit_goals(self, X: Any, y: Any, end: float) -> tuple[tuple[int, ...], bool]:
         theory, lesson = goal_lesson(self.theory, X, y)
-        with Session(theory, None, trusted=self.trusted) as session:
+        with Session(theory, self._limit, trusted=self.trusted) as session:
             return self._search(session, lesson, end, validating=True)
 
     def _fit_table(self, X: Any, y: Any, end: float) -> tuple[tuple[int, ...], bool]:
         """A large table is searched in part. Its other rows then validate the edits."""
-        with Session(self.theory, None, trusted=self.trusted, has_columns=True) as session:
+        with Session(self.theory, self._limit, trusted=self.trusted, has_columns=True) as session:
             own, builtins = ({each.args for each in found} for found in session.predicates())
             outcomes = Outcomes(self.theory, X, y, own, builtins)
             is_large = len(outcomes.usable) > 1.25 * _SEARCHED
@@ -151,7 +152,7 @@ class Revision(Estimator):
         """The revised theory's decision for each row or goal, or None where it is unknown."""
         if is_table(X):
             return decisions(self.theory_, X, self._target, self.trusted)
-        return verdicts(self.theory_, X, self.target_, self.trusted)
+        return verdicts(self.theory_, X, self.target_, self._limit, self.trusted)
 
     def score(self, X: Any = None, y: Any = None) -> float:
         """The share of the labelled rows or examples that are decided as labelled."""
@@ -159,7 +160,8 @@ class Revision(Estimator):
             stated = [example.positive for example in examples_from(self.theory_, X, y)[1]]
             return super().score(X, stated)
         decided = self.predict(X)
-        labels = labels_of(self.theory_, self._target, label_cells(X, y, len(decided)))
+        cells = label_cells(X, self._target.name if y is None else y, len(decided))
+        labels = labels_of(self.theory_, self._target, cells)
         pairs = zip(decided, labels, strict=True)
         if not (marks := [own == label for own, label in pairs if label is not None]):
             raise InputError("there is nothing to score")
@@ -171,6 +173,11 @@ class Revision(Estimator):
             with Engine(self.theory_, trusted=self.trusted) as engine:
                 return engine.explain(X, case=case)
         return explanation(self.theory_, as_table(X), self._target, self.trusted)
+
+    @property
+    def _limit(self) -> float | None:
+        """The seconds for loading a theory, or for running it on goals."""
+        return self.timeout and max(self.timeout, 60)
 
     @property
     def _target(self) -> Target:

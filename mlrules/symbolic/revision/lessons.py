@@ -62,7 +62,9 @@ def goal_lesson(theory: Theory, X: Any, y: Any) -> tuple[Theory, Lesson]:
     )
 
 
-def verdicts(theory: Theory, X: Any, target: tuple[str, int], trusted: bool) -> list[bool | None]:
+def verdicts(
+    theory: Theory, X: Any, target: tuple[str, int], timeout: float | None, trusted: bool
+) -> list[bool | None]:
     """Whether each goal of `X` holds. It is None after an empty cell, an error or a loop."""
     theory, examples = examples_from(theory, X)
     places: dict[str | None, list[int]] = {}
@@ -75,7 +77,7 @@ def verdicts(theory: Theory, X: Any, target: tuple[str, int], trusted: bool) -> 
         Term("holds", Raw(case_text(case, known)), encode_rows([rows[place] for place in own]))
         for case, own in places.items()
     ]
-    with Session(theory, None, trusted=trusted) as session:
+    with Session(theory, timeout, trusted=trusted) as session:
         results = session.service("verification", Term("predictions", target[0], groups))
     found = dict(zip(chain(*places.values()), chain(*results), strict=True))
     return [None if found[place] == [] else bool(found[place]) for place in range(len(examples))]

@@ -48,8 +48,10 @@ def target_of(theory: Theory, y: Any) -> Target:
 def decisions(theory: Theory, X: Any, target: Target, trusted: bool) -> list[Any]:
     """The decision for each row of `X`, with None where it is unknown or an error."""
     source, spelling = _opened(X)
-    options = {"decimal": spelling.decimal, "dates": spelling.dates, "sheet": spelling.sheet}
-    decided = decide(theory, source, trusted=trusted, progress=False, **options)  # type: ignore[arg-type]
+    options: dict[str, Any] = {
+        name: getattr(spelling, name) for name in ("decimal", "dates", "sheet")
+    }
+    decided = decide(theory, source, trusted=trusted, progress=False, **options)
     return [None if isinstance(each, RowError) else each for each in decided.to_list(target.name)]
 
 
@@ -115,8 +117,10 @@ class Outcomes:
         everything = read_columns(X, None)
         self._needs = Needs(theory, builtins, everything)
         self._table = _read(X, self._needs)
-        given = y if isinstance(y, str) else getattr(y, "name", None)
-        label = [*everything][require_column(y, [*everything], name_of(X))] if given is y else given
+        y = self.target.name if y is None else y
+        label = getattr(y, "name", None)
+        if isinstance(y, str):
+            label = [*everything][require_column(y, [*everything], name_of(X))]
         self.labels = labels_of(theory, self.target, label_cells(X, y, self._table.size))
         taken = {name for name, _ in own - _declared_columns(theory)}
         taken |= {name for name, arity in builtins if arity == 2} | {*self._table.fields}
