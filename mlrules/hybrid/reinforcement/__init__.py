@@ -1,0 +1,1 @@
+"""Reinforcement learning: Q-learning and SARSA, with the policy as rules."""
