@@ -1,0 +1,1 @@
+"""Learners that rest on a graph of nearest neighbours."""
