@@ -1,0 +1,1 @@
+"""Learning from a stream of rows, in bounded memory."""
