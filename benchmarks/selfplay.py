@@ -9,13 +9,12 @@ from time import perf_counter
 
 import mlrules as ml
 from benchmarks.measure import duration, row
-from mlrules.hybrid.selfplay.learner import SelfPlay
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 SEEDS, MATCH = 5, 200
 
 
-def lost_lines(learner: SelfPlay, simulations: int | None) -> int:
+def lost_lines(learner: ml.SelfPlay, simulations: int | None) -> int:
     """The end positions in which it has lost, when as each player it meets every possible reply."""
     lost = 0
     with ml.Engine(learner.theory) as engine:
@@ -40,9 +39,9 @@ def lost_lines(learner: SelfPlay, simulations: int | None) -> int:
 
 def tic_tac_toe() -> None:
     theory, start = ml.load(EXAMPLES / "tic_tac_toe.rules"), perf_counter()
-    learners = [SelfPlay(theory, random_state=seed).fit() for seed in range(SEEDS)]
+    learners = [ml.SelfPlay(theory, random_state=seed).fit() for seed in range(SEEDS)]
     each = duration((perf_counter() - start) / SEEDS)
-    novice = SelfPlay(theory, games=1).fit()
+    novice = ml.SelfPlay(theory, games=1).fit()
     for how, simulations in (("with search", None), ("the network alone", 0)):
         lost = sum(lost_lines(learner, simulations) for learner in learners)
         other = f"after one game: {lost_lines(novice, simulations)} lost"
@@ -52,7 +51,7 @@ def tic_tac_toe() -> None:
 
 def connect_four(seconds: float) -> None:
     theory = ml.load(EXAMPLES / "connect_four.rules")
-    learner = SelfPlay(theory, timeout=seconds).fit()
+    learner = ml.SelfPlay(theory, timeout=seconds).fit()
     match = learner.match("search", MATCH)
     work = f"Connect Four, {learner.games_:,} games of self-play"
     other = f"UCT, {learner.simulations} simulations each"

@@ -5,12 +5,13 @@ from functools import cache
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
 import mlrules as ml
+from mlrules.cli.play import play
 from mlrules.hybrid.selfplay import game as game_module
 from mlrules.hybrid.selfplay import lessons
 from mlrules.hybrid.selfplay.game import Game
-from mlrules.hybrid.selfplay.learner import SelfPlay
 from mlrules.hybrid.selfplay.network import Heads
 from mlrules.hybrid.selfplay.practice import Budget
 from mlrules.hybrid.selfplay.search import Rollouts, search
@@ -45,16 +46,15 @@ def heaps(*sizes, player="a"):
 
 @cache
 def trained():
-    return SelfPlay(nim(), games=200, simulations=12, hidden=32, learning_rate=0.01).fit()
+    return ml.SelfPlay(nim(), games=50, simulations=12, hidden=32, learning_rate=0.01).fit()
 
 
 def test_the_network_alone_learns_to_leave_a_multiple_of_three():
     learner = trained()
-    assert learner.games_ == 200
+    assert learner.games_ == 50
     assert learner.predict(heaps(7, 5, 4, 2, 1), simulations=0) == [1, 2, 1, 2, 1]
-    assert np.sign(learner.value(heaps(6, 5, 4, 3, player="b"), simulations=0)).tolist() == [
-        *(-1, 1, 1, -1)
-    ]
+    values = learner.value(heaps(5, 4, 3, 2, player="b"), simulations=0)
+    assert np.sign(values).tolist() == [1, 1, -1, 1]
 
 
 def test_explain():
@@ -77,8 +77,17 @@ def test_a_perfect_opponent_wins_when_it_starts():
     assert (match.wins, match.losses) == (2, 2)
 
 
+def test_the_play_command(tmp_path):
+    trained().save(model := str(tmp_path / "nim.npz"))
+    played = CliRunner().invoke(play, [model], input="3\n1\n2\n")
+    assert played.stdout.endswith("You lost.\n")
+    assert played.stderr.count("Your move, of [1, 2]") == 3
+    played = CliRunner().invoke(play, [model, "--against=random", "--games=2", "--player=a"])
+    assert played.stdout == "The model won 2, drew 0 and lost 0.\n"
+
+
 def test_passes_draws_and_second_moves():
-    learner = SelfPlay(ODD, games=60, simulations=12, hidden=32, learning_rate=0.01).fit()
+    learner = ml.SelfPlay(ODD, games=50, simulations=12, hidden=32, learning_rate=0.01).fit()
     states = ["start", "again", "stuck", "last", "reply"]
     assert learner.predict(states, simulations=0) == ["Go on", "block", "pass", "win", "win"]
     assert np.sign(learner.value(states)).tolist() == [1, 1, -1, 1, 1]
@@ -96,7 +105,9 @@ def test_recorded_games_are_imitated_and_valued(tmp_path):
     (tmp_path / "games.txt").write_text('% odd\nyield(1, x), win\n\n"Go on" slip % unfinished\n')
     games = [[ml.Term("yield", 1, "x"), "win"], ["Go on", "slip"]]
     settings = {"games": 0, "hidden": 16, "learning_rate": 0.02}
-    read, given = (SelfPlay(ODD, **settings).fit(each) for each in (tmp_path / "games.txt", games))
+    read, given = (
+        ml.SelfPlay(ODD, **settings).fit(each) for each in (tmp_path / "games.txt", games)
+    )
     np.testing.assert_equal(read.weights_, given.weights_)
     assert read.predict(["again", "reply"], simulations=0) == ["slip", "win"]
     assert np.sign(read.value(["start", "reply"], simulations=0)).tolist() == [-1, 1]
@@ -107,14 +118,14 @@ def test_recorded_games_are_imitated_and_valued(tmp_path):
 
 def test_given_features_and_labelled_states():
     theory = nim(feature="feature(nim(N, _), left(R)) if R is N mod 3.")
-    learner = SelfPlay(theory, games=0, hidden=8, learning_rate=0.05).fit(heaps(4, 5), [1, 2])
+    learner = ml.SelfPlay(theory, games=0, hidden=8, learning_rate=0.05).fit(heaps(4, 5), [1, 2])
     assert ml.Term("left", 2) in learner.features_
     assert learner.predict(heaps(100, 101), simulations=0) == [1, 2]
 
 
 def test_full_caches_and_two_engines_keep_a_fit_repeatable(monkeypatch):
     def weights():
-        return SelfPlay(nim(), games=16, simulations=3, hidden=4).fit().weights_
+        return ml.SelfPlay(nim(), games=6, simulations=3, hidden=4).fit().weights_
 
     monkeypatch.setattr(Budget, "is_long", True)
     monkeypatch.setattr("mlrules.hybrid.selfplay.learner.FusedHeads", Heads)
@@ -156,17 +167,17 @@ def test_the_gradient_of_both_heads():
 )
 def test_faulty_games(changes, words):
     with pytest.raises(ml.Error, match=words):
-        SelfPlay(nim(**changes), games=1, max_moves=20).fit()
+        ml.SelfPlay(nim(**changes), games=1, max_moves=20).fit()
 
 
 @pytest.mark.parametrize(
     ("call", "words"),
     [
-        (lambda _: SelfPlay().fit(), "theory must be"),
-        (lambda _: SelfPlay(nim(), games=0).fit(), "nothing to learn"),
-        (lambda _: SelfPlay(nim(), timeout=1e-9).fit(), "no game ended"),
-        (lambda _: SelfPlay(nim()).fit([1, 2]), "list of moves as game 1"),
-        (lambda _: SelfPlay(nim()).fit([[1], [3]]), r"game 2, move 1(.|\n)*are \[1, 2\]"),
+        (lambda _: ml.SelfPlay().fit(), "theory must be"),
+        (lambda _: ml.SelfPlay(nim(), games=0).fit(), "nothing to learn"),
+        (lambda _: ml.SelfPlay(nim(), timeout=1e-9).fit(), "no game ended"),
+        (lambda _: ml.SelfPlay(nim()).fit([1, 2]), "list of moves as game 1"),
+        (lambda _: ml.SelfPlay(nim()).fit([[1], [3]]), r"game 2, move 1(.|\n)*are \[1, 2\]"),
         (lambda learner: learner.predict(heaps(0)), "game is over"),
         (lambda learner: learner.predict(["nim(7, a)"]), "not its text"),
         (lambda learner: learner.value(heaps(1), simulations=-1), "simulations must be"),

@@ -31,11 +31,13 @@ class Game:
     def __init__(self, theory: Theory, max_moves: int, trusted: bool = False) -> None:
         self.max_moves = max_moves
         self.words: dict[str, list[Value]] = {"move": [], "feature": []}
+        self._move_numbers: dict[str, int] = {}
         self._clear()
         self._session = Session(theory, trusted=trusted)
         check_protocol(["{}/{}".format(*each.args) for each in self._session.predicates()[0]])
         case = wire.Raw(case_text(None, dict.fromkeys(theory.cases)))
         self.players, self.initial = self._ask("open_game", case).args
+        self.unfinished([self.initial])
 
     def _clear(self) -> None:
         self._count = 0
@@ -85,11 +87,10 @@ class Game:
         return [self.words["move"][move - 1] for move in self.moves[state].tolist() if move]
 
     def choice(self, state: int, move: Value) -> int:
+        numbers = self.moves[state].tolist()
+        if (number := self._move_numbers.get(wire.encode(move))) in numbers:
+            return int(numbers.index(number))
         legal = self.legal(state)
-        spelled = wire.encode(move)
-        for choice, each in enumerate(legal):
-            if wire.encode(each) == spelled:
-                return choice
         where = shown(self.terms(np.array([state]))[0])
         hint = f"the legal moves are {shown(legal)}" if legal else "the game is over by then"
         raise InputError(f"{move!r:.80} is not a legal move in {where}", hint)
@@ -133,6 +134,8 @@ class Game:
             message = f"the game has over {MAX_WORDS:,} different {kind}s, such as {shown(word)}"
             raise LimitError(message, _WORD_HINTS[kind])
         self.words[kind].append(word)
+        if kind == "move":
+            self._move_numbers[wire.encode(word)] = len(self.words[kind])
 
     def _ask(self, name: str, *arguments: Value) -> Value:
         reply = self._session.service("games", Term(name, *arguments) if arguments else name)

@@ -26,7 +26,7 @@ from mlrules.language.terms import Value
 from mlrules.language.theory import Theory
 from mlrules.learner import labels_for
 
-MAX_SIMULATIONS = 100_000
+MAX_SIMULATIONS = 10_000
 _USUAL_GAMES = 5000
 _libraries = cache(ThreadpoolController)
 
@@ -85,6 +85,11 @@ class SelfPlay(Estimator):
         """Learn from the games `X`, or from the moves `y` in the states `X`, then by self-play."""
         return super().fit(X, y)
 
+    @property
+    def report_(self) -> str:
+        sizes = f"{len(self.features_):,} features and {len(self.moves_):,} moves"
+        return f"Played {self.games_:,} games against itself. The networks know {sizes}."
+
     def predict(self, X: Any, *, simulations: int | None = None) -> list[Value]:
         """The best move in each state. With 0 `simulations`, the policy network's own choice."""
         return [analysis.move for analysis in self._analyses(X, simulations)]
@@ -124,7 +129,7 @@ class SelfPlay(Estimator):
             sides = [1, -1] if player is None else [1 if player == game.players[0] else -1]
             ours = matches.searcher(game, guide, count)
             theirs = self._opponent(game, opponent, count or self.simulations)
-            at_once = trees_at_once(count or self.simulations)
+            at_once = trees_at_once(game, count or self.simulations)
             return matches.play(game, ours, theirs, np.resize(sides, games), at_once)
 
     def _opponent(self, game: Game, opponent: str | Strategy, simulations: int) -> Player:
@@ -141,7 +146,6 @@ class SelfPlay(Estimator):
         games = self.games if self.games is not None else inf if self.timeout else _USUAL_GAMES
         budget = Budget(games, start, start + (self.timeout or inf))
         with self._game() as game:
-            game.unfinished([game.initial])
             recorded = _records(game, X, y)
             length = survey(game, generator)
             kind = FusedHeads if budget.is_long else Heads
@@ -165,11 +169,10 @@ class SelfPlay(Estimator):
         budget: Budget,
         generator: np.random.Generator,
     ) -> Iterator[float]:
-        memory = records.study(guide, recorded, generator)
+        memory = records.study(guide, recorded, generator, budget.deadline)
         for _ in self._epochs(self.epochs if memory.count else 0):
-            yield teacher.teach(
-                memory.lessons, generator.permutation(memory.count), self.learning_rate
-            )
+            order = generator.permutation(memory.count)
+            yield teacher.teach(memory.lessons, order, self.learning_rate)
             if monotonic() > budget.deadline:
                 break
 
@@ -181,8 +184,6 @@ class SelfPlay(Estimator):
         length: float,
         generator: np.random.Generator,
     ) -> None:
-        from mlrules.render.progress import progress
-
         with ExitStack() as stack:
             guides = [guide]
             if budget.is_long:
@@ -191,12 +192,7 @@ class SelfPlay(Estimator):
             practice = Practice(
                 tables, teacher, generator, budget, length, self.simulations, self.learning_rate
             )
-            advance, shown_so_far = stack.enter_context(progress(100, "%")), 0
-            for loss in practice.rounds():
-                self.loss_curve_.append(loss)
-                percent = int(100 * budget.spent(practice.games))
-                advance(percent - shown_so_far)
-                shown_so_far = percent
+            self.loss_curve_ += practice.rounds()
         self.games_ = practice.games
 
     @contextmanager
@@ -221,11 +217,11 @@ class SelfPlay(Estimator):
         return self.simulations if given is None else given
 
     def _analyses(self, X: Any, simulations: int | None) -> list[Analysis]:
-        analyses = []
+        analyses: list[Analysis] = []
         with self._guide() as guide:
             states, count = listed(X, "states"), self._simulations(simulations)
-            for at in range(0, len(states), trees_at_once(count)):
-                analyses += analyse(guide, states[at : at + trees_at_once(count)], count)
+            while part := states[len(analyses) : len(analyses) + trees_at_once(guide.game, count)]:
+                analyses += analyse(guide, part, count)
         return analyses
 
 

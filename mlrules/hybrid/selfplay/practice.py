@@ -1,4 +1,4 @@
-"""Self-play: many games advance by one move, and then the network learns from those that ended."""
+"""Self-play: many games advance by one move, and then the network learns from recent ones."""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -131,16 +131,21 @@ class Practice:
     games: int = 0
 
     def rounds(self) -> Iterator[float]:
-        """Gives the loss after each round of moves."""
-        memory = Memory()
-        with ThreadPoolExecutor(len(self.tables)) as pool:
+        """Gives the loss after each round of moves, with a progress bar."""
+        from mlrules.render.progress import progress
+
+        memory, shown = Memory(), 0
+        with ThreadPoolExecutor(len(self.tables)) as pool, progress(100, "%") as advance:
             while monotonic() < self.budget.deadline and (tables := self._seat(memory.count)):
                 before = memory.count
                 for table, found in zip(tables, self._think(tables, pool), strict=True):
                     self.games += table.move(found, memory)
                 recent = memory.recent(_SHOWINGS * (memory.count - before), self.generator)
-                rate = self.rate * (1 - (1 - _FINAL_RATE) * self.budget.spent(self.games))
+                spent = self.budget.spent(self.games)
+                rate = self.rate * (1 - (1 - _FINAL_RATE) * spent)
                 yield self.teacher.teach(memory.lessons, recent, rate)
+                advance(int(100 * spent) - shown)
+                shown = int(100 * spent)
 
     def _seat(self, moves: int) -> list[Table]:
         """Begin new games, and give the tables that have any."""
@@ -157,7 +162,8 @@ class Practice:
         games, turns = self.budget.games, max(_GENERATIONS, _ROUNDS / self.length)
         if games == inf:
             games = max(moves / self.length / self.budget.spent(self.games), _FIRST_AT_ONCE * turns)
-        return min(games / turns, len(self.tables) * trees_at_once(self.simulations))
+        most = sum(trees_at_once(table.guide.game, self.simulations) for table in self.tables)
+        return min(games / turns, most)
 
     def _think(self, tables: list[Table], pool: ThreadPoolExecutor) -> list[Findings]:
         limits = self.simulations, self.budget.deadline

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from os import PathLike, fspath
+from time import monotonic
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,7 +39,7 @@ def recorded_games(games: Any, start: Value) -> list[Record]:
     if isinstance(games, str | PathLike):
         lines = enumerate(read_text(games).splitlines(), 1)
         path = fspath(games)
-        records = [Record(start, [*map(_move, _words(x))], Source(path, n)) for n, x in lines]
+        records = [Record(start, [*map(term_from, _words(x))], Source(path, n)) for n, x in lines]
     else:
         numbered = enumerate(listed(games, "games"), 1)
         records = [Record(start, listed(x, f"moves as game {n}"), f"game {n}") for n, x in numbered]
@@ -65,7 +66,7 @@ def _words(line: str) -> Iterator[str]:
 
 
 @lru_cache(maxsize=2**14)
-def _move(word: str) -> Value:
+def term_from(word: str) -> Value:
     """The term that `word` spells. A word such as `E4`, which spells none, is an atom."""
     try:
         term = parse_goal(word)
@@ -96,7 +97,9 @@ def _choice(game: Game, state: int, record: Record, turn: int) -> int:
         raise InputError(f"{record.place}, {message}", error.hint) from None
 
 
-def study(guide: Intuition, records: list[Record], generator: np.random.Generator) -> Memory:
+def study(
+    guide: Intuition, records: list[Record], generator: np.random.Generator, deadline: float
+) -> Memory:
     """Each move is to be imitated. A game that ends also gives its positions their value."""
     game, memory = guide.game, Memory()
     for at in range(0, len(records), _AT_ONCE):
@@ -108,4 +111,6 @@ def study(guide: Intuition, records: list[Record], generator: np.random.Generato
             features, moves = guide.units(states)
             shares = np.arange(moves.shape[1]) == choices[:, None]
             memory.add(Lessons(features, moves, shares, results[going] * game.sides[states]))
+        if monotonic() > deadline:
+            break
     return memory

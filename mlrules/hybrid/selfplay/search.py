@@ -10,7 +10,7 @@ from mlrules.hybrid.selfplay.game import Game
 from mlrules.hybrid.selfplay.rows import enlarged, written
 from mlrules.neural.mlp_layers import Array
 
-_TREES_AT_ONCE, _NODES_AT_ONCE = 256, 100_000
+_TREES_AT_ONCE, _NODES_AT_ONCE, _EDGES_AT_ONCE = 256, 100_000, 4_000_000
 _UCT = 2**0.5
 _NOISE_SHARE, _NOISE_CONCENTRATION = 0.25, 10
 
@@ -64,8 +64,10 @@ class Findings(NamedTuple):
         return np.asarray(self.values[np.arange(len(self.values)), self.best])
 
 
-def trees_at_once(simulations: int) -> int:
-    return max(1, min(_TREES_AT_ONCE, _NODES_AT_ONCE // max(1, simulations)))
+def trees_at_once(game: Game, simulations: int) -> int:
+    """How many searches fit in memory together, by the most moves that a state has had so far."""
+    nodes = min(_NODES_AT_ONCE, _EDGES_AT_ONCE // game.moves.shape[1])
+    return max(1, min(_TREES_AT_ONCE, nodes // max(1, simulations)))
 
 
 def search(
