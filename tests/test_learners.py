@@ -39,6 +39,15 @@ TASKS = {
     "DecisionTree": Task({}, PAIRS, SIDES, {"criterion": "gain"}),
     "LawDiscovery": Task({}, [[i] for i in range(1, 9)], [*range(2, 18, 2)], {"max_terms": 1}),
     "RuleList": Task({}, BITS * 5, [*"aabb"] * 5, {"max_rules": 1}),
+    "KBANN": Task(
+        {"theory": ml.parse("side(R, high) if x1(R, X), X > 5.")}, PAIRS, SIDES, {"epochs": 5}
+    ),
+    "Revision": Task(
+        {"theory": CUPS},
+        [f"cup({x})" for x in "acde"],
+        [True, True, False, False],
+        {"max_edits": 2},
+    ),
     "Hopfield": Task({}, PAIRS, SIDES, {"rule": "storkey"}),
     "EBG": Task({"theory": CUPS}, ["cup(a)", "cup(c)"], [True, False], {"proofs": "all"}),
     "Competitive": Task({"units": 2, "random_state": 0}, PAIRS, SIDES, {"epochs": 5}),
