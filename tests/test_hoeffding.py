@@ -140,3 +140,13 @@ def test_a_bad_row_changes_nothing(tree, row, label, words):
     with pytest.raises(ml.InputError, match=words):
         tree.partial_fit(row, label)
     assert (str(tree), tree.n_samples_seen_) == (before, 3200)
+
+
+def test_late_classes_do_not_break_the_bound_on_memory(monkeypatch):
+    monkeypatch.setattr("mlrules.statistical.streams.stream.MAX_COUNTS", 5000)
+    X = np.random.default_rng(0).random((5000, 2))
+    tree = ml.HoeffdingTree().partial_fit(X, (X[:, 0] > X[:, 1]).astype(int))
+    assert tree.n_leaves_ > 10
+    tree.partial_fit(X, (X[:, 0] * 6).astype(int))
+    assert tree.stream_.histograms.size <= 5000
+    assert tree.score(X, (X[:, 0] * 6).astype(int)) > 0.8

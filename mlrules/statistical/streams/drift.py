@@ -5,12 +5,15 @@ alarm is raised when the two spells are too unlikely to have had one rate of err
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mlrules.fitting.arrays import Floats
 from mlrules.statistical.streams.nodes import Nodes
 from mlrules.statistical.streams.splits import entropies
 
-_SLACK, _MEMORY, _NEARLY_ALL = 0.02, 10_000, 0.8
+_SLACK = 0.02  # a rise in the rate of errors that is not worth heeding
+_MEMORY = 10_000  # the rows over which the usual rate is taken
+_HINT = 3.0  # the evidence, in nats, that puts a node near an alarm under suspicion
 
 
 def drifted(nodes: Nodes, outcomes: Floats, bar: float) -> int | None:
@@ -26,12 +29,16 @@ def drifted(nodes: Nodes, outcomes: Floats, bar: float) -> int | None:
     spells = np.array([usual.T, lately.T]).swapaxes(0, 1)
     spells[0] -= spells[1]
     evidence = entropies(spells.sum(axis=1)) - entropies(spells).sum(axis=0)
-    if not len(alarms := np.flatnonzero((evidence > bar) & ~is_calm)):
-        return None
-    node, children = int(alarms[0]), nodes.table["child"]
-    while (first := int(children[node])) != node:  # to the smallest part that explains it
-        worse = first + int(evidence[first + 1] > evidence[first])
-        if evidence[worse] < _NEARLY_ALL * evidence[alarms[0]]:
-            break
-        node = worse
+    evidence *= ~is_calm
+    alarms = np.flatnonzero(evidence > bar)
+    return _extent(nodes, int(alarms[0]), evidence > _HINT) if len(alarms) else None
+
+
+def _extent(nodes: Nodes, node: int, is_suspect: NDArray[np.bool_]) -> int:
+    """The smallest subtree around an alarm at `node` beside which all is quiet."""
+    parents, children = nodes.table["parent"].tolist(), nodes.table["child"].tolist()
+    while node and is_suspect[children[parents[node]] :][:2].all():
+        node = parents[node]
+    while (first := children[node]) != node and is_suspect[first] != is_suspect[first + 1]:
+        node = first + int(is_suspect[first + 1])
     return node

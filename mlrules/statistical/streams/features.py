@@ -119,7 +119,7 @@ class Feature:
             return np.full(len(cells), EMPTY)
         if self.kind == "text":
             return np.fmax(cells, EMPTY)
-        return (self.cuts.searchsorted(cells) + FIRST) * (cells == cells)
+        return np.where(cells == cells, self.cuts.searchsorted(cells) + FIRST, EMPTY)
 
     def review(self, cells: Floats, has_name: bool) -> bool:
         """Judge its use and its ranges by recent `cells`. True if its bins now mean other cells."""
@@ -145,7 +145,9 @@ class Feature:
         counts = np.bincount(cells.astype(np.intp))[FIRST:]
         values = tuple(self.values[code] for code in counts.nonzero()[0].tolist())
         column = Column(
-            "text", codes=np.arange(len(values)).repeat(counts[counts > 0]), values=values
+            "text",
+            codes=np.arange(len(values), dtype=np.int32).repeat(counts[counts > 0]),
+            values=values,
         )
         return bool(why_incomparable(column)) or is_identifier(self.name, column, False)
 

@@ -65,7 +65,7 @@ class HoeffdingTree(TreeClassifier):
     def __init__(
         self,
         *,
-        grace_period: int = 500,
+        grace_period: int = 1000,
         delta: float = 1e-5,
         max_leaves: int = 500,
         max_depth: int | None = None,
@@ -144,12 +144,14 @@ class HoeffdingTree(TreeClassifier):
             raise InputError(f"{name_of(X)} has no column to learn from")
         labels = as_labels(as_array(batch.size, batch.y))
         self.classes_ = _with_classes(known, labels, declared)
-        _check_size(len(self.classes_), max(len(stream.cells), len(batch.columns)))
+        shape = len(self.classes_), max(len(stream.cells), len(batch.columns))
+        _check_size(*shape)
         if is_new or len(batch.columns) > len(stream.cells):
             given = label or getattr(y, "name", None)
             self.target_ = _target(given if is_new else self.target_, batch.columns, labels)
         self.stream_ = stream
         _VIEWS.pop(stream, None)
+        stream.make_room(*shape)
         if self.classes_ is not known:
             for place in np.flatnonzero(~np.isin(self.classes_, [] if known is None else known)):
                 stream.add_class(int(place))
@@ -254,11 +256,14 @@ def _with_classes(known: NDArray[Any] | None, labels: NDArray[Any], declared: An
     if len({part.dtype.kind in "US" for part in parts}) > 1:
         raise InputError("the labels mix text with numbers", "make them all text, in every batch")
     every = np.concatenate(parts)
-    if known is not None and every.dtype.kind in "biufUS":
-        if (known.take(known.searchsorted(every), mode="clip") == every).all():
+    if every.dtype.kind in "biufUS":  # `classes` refuses other labels, and also a single class
+        if (
+            known is not None
+            and (known.take(known.searchsorted(every), mode="clip") == every).all()
+        ):
             return known
-    if every.dtype.kind in "biufUS" and (every == every[0]).all():
-        return every[:1].copy()
+        if (every == every[0]).all():
+            return every[:1].copy()
     return classes(every)[0]
 
 

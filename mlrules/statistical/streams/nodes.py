@@ -67,7 +67,7 @@ class Nodes:
             turn = (cell > thresholds[nodes]) | turns[nodes * CODES + code.astype(np.intp)]
             nodes, before = children[nodes] + turn, nodes
             if (nodes == before).all():
-                return nodes
+                return np.asarray(nodes)
 
     def leaf_of(self, cells: list[float]) -> int:
         """`route`, for one row."""

@@ -92,10 +92,10 @@ class Schema:
             known = feature.spellings
             texts = tuple(v if v in known else plain_cell(v, "text") or "" for v in coded[1])
             return feature.name, Column("text", codes=np.asarray(coded[0], np.int32), values=texts)
-        if feature.kind in ("number", None) and (numbers := _numbers(cells)) is not None:
-            if not np.isinf(numbers).any():
-                return feature.name, Column("number", numbers)
-        raise NotPlainError
+        numbers = _numbers(cells) if feature.kind in ("number", None) else None
+        if numbers is None or np.isinf(numbers).any():
+            raise NotPlainError
+        return feature.name, Column("number", numbers)
 
     def _need(self, name: str, column: Column, recent: Floats) -> Need | None:
         """How to read a column again. Words after only a few numbers make all of them text."""

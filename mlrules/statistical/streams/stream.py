@@ -62,6 +62,14 @@ class Stream:
         """The places of the rows from number `start` on that are still kept."""
         return np.arange(max(start, self.seen - WINDOW), self.seen) % WINDOW
 
+    def make_room(self, labels: int, columns: int) -> None:
+        """Cut the tree back if its histograms would be too large with so many of each."""
+        named = (len(f.values) for f in self.schema.features if not f.is_left_out)
+        each = labels * columns * max(self.histograms.shape[3], FIRST + max(named, default=0))
+        while self.histograms.shape[1] > max(MAX_COUNTS // max(each, 1), 1):
+            sizes = [self.nodes.below(top).sum() for top in (1, 2)]
+            self._regrow(1 + int(np.argmax(sizes)) if any(sizes) else 0, self.since)
+
     def add_class(self, place: int) -> None:
         self.histograms = np.insert(self.histograms, place, 0, axis=0)
         self.nodes.counts = np.insert(self.nodes.counts, place, 0, axis=1)
@@ -127,6 +135,7 @@ class Stream:
 
     def look(self, policy: Policy) -> None:
         """Count the new rows, regrow what has drifted, and split what can be split."""
+        self.make_room(len(self.histograms), len(self.cells))
         rows, start = self.recent(self.looked), self.looked
         self._count(rows)
         self.looked = self.seen
@@ -153,7 +162,7 @@ class Stream:
         leaves, size = self.reached[rows], len(self.nodes.table)
         is_wrong = self.nodes.table["guess"][leaves] != self.labels[rows]
         figures = [np.bincount(each, minlength=size) for each in (leaves, leaves[is_wrong])]
-        return self.nodes.summed(np.array(figures).T) * (len(rows) < self.seen)
+        return self.nodes.summed(np.array(figures, np.float64).T)
 
     def _review(self) -> None:
         """Judge all columns now and then, and at once any that has just begun to tell something."""
