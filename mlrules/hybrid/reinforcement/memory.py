@@ -96,7 +96,7 @@ class Replay:
         worth = self._worth(values, np.ones(self._pairs, bool))
         targets = self._rewards + discount * worth[self._after]
         variance = self._mean(np.square(targets - self._mean(targets)[self._pair]))
-        doubt = np.sqrt(variance / self._tries.clip(1)) + self._scale / recent.clip(1)
+        doubt = np.sqrt(variance / self._tries.clip(1)) + self._scale / recent.clip(1) ** 2
         rewards = self._mean(self._rewards) + doubt
         rewards[self._tries == 0] = 2 * self._scale / (1 - discount)
         return self._sweep(rewards, discount, values, 1e-3, 300)

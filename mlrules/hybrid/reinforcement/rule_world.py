@@ -20,7 +20,7 @@ from mlrules.language.errors import InputError, LimitError
 from mlrules.language.terms import Value, flatten, indicator, variables
 from mlrules.language.theory import Theory
 
-MAX_STATE_SIZE = 1000
+MAX_STATE_SIZE = 500
 _PROTOCOL = {
     "initial(State)": {("initial", 1)},
     "move(State, Action, Next)": {("move", 3), ("move", 4)},
