@@ -164,9 +164,12 @@ class Isomap(NeighborLearner, OrganizingNetwork):
         return np.array(found, np.float64)
 
     def _choices(self, inputs: Floats) -> Indices:
-        assert self.row_classes_ is not None
+        """A point that stands for several rows has their commonest class."""
+        from scipy.sparse import csr_matrix
+
+        votes = csr_matrix((np.ones(len(self.places_)), (self.places_, self.row_classes_)))
         rows = search(self.embedding_, self._placed(self._geodesics(inputs)), 1).indices[:, 0]
-        return self.row_classes_[rows]
+        return np.asarray(votes[self.places_[rows]].argmax(axis=1)).ravel()
 
     def _quality(self, inputs: Floats) -> float:
         return 1 - float(self._residuals(self._geodesics(inputs))[-1])

@@ -5,9 +5,9 @@ import numpy as np
 from mlrules.hybrid.neighbors.graph import Graph, joined, lengths, linked
 from mlrules.hybrid.neighbors.search import Array, Neighbors
 
-_PASSED_ON = 0.99
+_PASSED_ON = 0.95
 _SHARPNESS = 4
-_TOLERANCE = 0.01
+_TOLERANCE = 0.03
 _MOST_STEPS = 200
 _FAINT = 1e-3
 

@@ -78,8 +78,9 @@ def _scan(points: Array, queries: Array, count: int) -> tuple[Indices, Array]:
     np.negative(points, out=padded[: len(points)])
     padded[: len(points), -1] = np.einsum("ij,ij->i", points[:, :-1], points[:, :-1]) / 2
     padded[len(points) :, -1] = np.finfo(points.dtype).max / 2
-    runs = blocks(len(queries), len(padded))
-    parts = [_least_by_groups(queries[run] @ padded.T, count) for run in runs]
+    runs = [queries[run] for run in blocks(len(queries), len(padded))]
+    room, across = np.empty((len(runs[0]), len(padded)), points.dtype), padded.T.copy()
+    parts = [_least_by_groups(np.matmul(run, across, room[: len(run)]), count) for run in runs]
     return np.vstack([part[0] for part in parts]), np.vstack([part[1] for part in parts])
 
 

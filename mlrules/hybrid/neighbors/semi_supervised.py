@@ -103,7 +103,7 @@ class SemiSupervised(NeighborLearner):
         is_frame = hasattr(X, "iloc") and not self.target_
         self.is_encoded_ = not (isinstance(learner, Learner) or is_frame or not is_table(X))
         if isinstance(learner, RuleClassifier):
-            rows = _sample(X, self.target_)
+            rows: Any = _sample(X, self.target_)
         elif isinstance(learner, Learner):
             rows = data
         else:
@@ -185,6 +185,12 @@ class SemiSupervised(NeighborLearner):
         shallow = copy(self)
         vars(shallow)["get_params"] = partial(self.get_params, deep=False)
         Learner.save(shallow, path)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        if hasattr(self.learner, "__sklearn_tags__"):
+            tags.input_tags.allow_nan = self.learner.__sklearn_tags__().input_tags.allow_nan
+        return tags
 
 
 def _resolved(learner: Any) -> Any:
