@@ -71,7 +71,7 @@ class Agent:
         self._recent: Tally = {}
         self._earlier = rows_of({})
         self._hope = 0.0
-        self._next_replay = self.steps = 0
+        self._next_replay = self._last_discovery = self.steps = 0
 
     def recall(self, past: Experience) -> None:
         """Take over what was learned of the moves that this world still has."""
@@ -119,10 +119,12 @@ class Agent:
         return total
 
     def steps_needed(self) -> int:
-        """Some tries of every pair, and many more for each further outcome that chance gives."""
+        """Some tries of every pair, many more for each further outcome that chance gives, and a
+        good while without a new state.
+        """
         chances = len(self._recent) - len({pair for pair, _, _ in self._recent})
         needed = 2000 + 30 * len(self._values) + 600 * chances
-        return needed if self._habits.replay else 10 * needed
+        return max(needed if self._habits.replay else 10 * needed, self._last_discovery * 3 // 2)
 
     def experience(self, is_late: Callable[[], bool]) -> Experience:
         rows = pooled(self._earlier, rows_of(self._recent), len(self._values))
@@ -139,6 +141,7 @@ class Agent:
             self._actions.append(actions := _actions_in(self._world, state))
             self._values += [self._hope] * len(actions)
             self._starts.append(len(self._values))
+            self._last_discovery = self.steps
             number = self._numbers[state] = len(self._numbers)
         return number
 

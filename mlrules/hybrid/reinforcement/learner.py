@@ -87,7 +87,7 @@ class QLearning(Estimator):
     returns_: Floats
     n_steps_: int
     policy_: dict[State, Action]
-    rules_: Theory
+    policy_rules_: Theory
 
     def __init__(
         self,
@@ -182,7 +182,7 @@ class QLearning(Estimator):
             best = [action for action, value in values.items() if value >= top - _TIE * abs(top)]
             term, names = self._parts(state)
             situations[state] = Situation(term, best, names)
-        self.rules_ = compress([*situations.values()])
+        self.policy_rules_ = compress([*situations.values()])
         self.policy_ = {state: each.action for state, each in situations.items()}
 
     def _parts(self, state: State) -> tuple[Value, list[str]]:
@@ -193,6 +193,11 @@ class QLearning(Estimator):
         if isinstance(parts, Iterable) and not isinstance(parts, str):
             parts = [*(parts.values() if isinstance(parts, Mapping) else parts)]
         return thawed(frozen(parts)), names
+
+    @property
+    def rules_(self) -> Theory:
+        """`policy(State, Action)`, for the `term` of a state."""
+        return self.policy_rules_
 
     @property
     def q_(self) -> dict[State, dict[Action, float]]:

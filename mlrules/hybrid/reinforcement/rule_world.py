@@ -107,7 +107,7 @@ def _key(term: Value, where: str) -> Any:
 
 
 def _number(value: Value, name: str) -> float:
-    if not (isinstance(value, int | float | Fraction) and abs(value) < 1e300):
+    if not (isinstance(value, int | float | Fraction) and -1e100 < value < 1e100):
         raise InputError(f"{name} must be a number, not {value!r:.80}", "compute it with `is`")
     return float(value)
 

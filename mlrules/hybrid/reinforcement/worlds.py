@@ -80,7 +80,8 @@ class Environment:
             raise InputError(f"{environment!r:.80} is not a world to act in", hint)
         space = environment.action_space
         count, first = getattr(space, "n", None), getattr(space, "start", 0)
-        if not isinstance(count, int | np.integer) or count < 1 or getattr(space, "shape", ()):
+        is_several = bool(getattr(space, "shape", None))
+        if not isinstance(count, int | np.integer) or count < 1 or is_several:
             raise InputError(f"the actions must be Discrete, not {space!r:.80}")
         if count > MAX_ACTIONS:
             raise LimitError(f"the environment has {count:,} actions, over {MAX_ACTIONS}")
