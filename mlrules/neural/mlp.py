@@ -1,8 +1,9 @@
 """`MLP`: a feed-forward network that learns by back-propagation."""
 
 from collections.abc import Callable
+from copy import deepcopy
 from itertools import islice, pairwise
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from mlrules.neural.mlp_fused import FusedLayers
 from mlrules.neural.mlp_layers import ACTIVATIONS, LOSSES, SQUASHES, Array, Design, Layers
 from mlrules.neural.mlp_optimizers import OPTIMIZERS
 from mlrules.neural.mlp_search import SEARCHES
+from mlrules.neural.mlp_starts import checked_weights, fitted_source
 from mlrules.neural.network import Network
 
 if TYPE_CHECKING:
@@ -40,6 +42,9 @@ def _are_shapes(value: Any) -> bool:
     return isinstance(value, list | tuple) and all(
         isinstance(each, list | tuple) and _is_shape(each) for each in value
     )
+
+
+SHAPE = may.Allowed("the sizes of layers, such as (64, 32)", _is_shape)
 
 
 class MLP(Network):
@@ -67,7 +72,7 @@ class MLP(Network):
     SCORE = "R²"
     _ALLOWED: ClassVar = {
         "hidden": may.either(
-            may.Allowed("the sizes of layers, such as (64, 32)", _is_shape),
+            SHAPE,
             may.Allowed("a list of such tuples to choose from", _are_shapes),
             may.Allowed("'auto'", may.one_of("auto").holds),
         ),
@@ -88,6 +93,7 @@ class MLP(Network):
         "patience": may.either(may.COUNT, may.NONE),
         "search": may.one_of(None, *SEARCHES),
         "attempts": may.COUNT,
+        "frozen": may.either(may.one_of(0), may.COUNT),
         "scaling": may.SCALING,
         "random_state": may.SEED,
     }
@@ -114,6 +120,8 @@ class MLP(Network):
         search: str | None = None,
         attempts: int = 10,
         weights: Any = None,
+        source: Any = None,
+        frozen: int = 0,
         scaling: Scaling = "standard",
         random_state: int | None = 0,
     ) -> None:
@@ -136,14 +144,33 @@ class MLP(Network):
         self.search = search
         self.attempts = attempts
         self.weights = weights
+        self.source = source
+        self.frozen = frozen
         self.scaling = scaling
         self.random_state = random_state
 
     def _fit(self, X: Any, y: Any) -> None:
         dtype = np.float32 if getattr(X, "dtype", None) == np.float32 else np.float64
+        if source := fitted_source(self, y):
+            self._fine_tune(source, X, y, dtype)
+            return
         inputs, y = self._begin(X, y, self.scaling, dtype)
         wanted, groups = self._targets(as_array(len(inputs), y))
-        self._train(Rows(inputs, np.ascontiguousarray(wanted, dtype)), groups)
+        self.activation_ = self.activation
+        self._train(Rows(inputs, np.ascontiguousarray(wanted, dtype)), groups, self.weights)
+
+    def _fine_tune(self, source: "MLP", X: Any, y: Any, dtype: Any) -> None:
+        """Train the layers above the frozen ones on what those give, under a new output layer."""
+        self.encoding_, self.n_features_in_ = source.encoding_, source.n_features_in_
+        self.activation_, self.target_ = source.activation_, y if isinstance(y, str) else None
+        inputs, y = self._examples(X, y)
+        wanted, groups = self._targets(as_array(len(inputs), y))
+        signals = source._layers().forward(inputs)[self.frozen] if self.frozen else inputs
+        blank = np.zeros((source.hidden_[-1] + 1, wanted.shape[1]))
+        rows = Rows(*(np.ascontiguousarray(part, dtype) for part in (signals, wanted)))
+        self._train(rows, groups, [*source.weights_[self.frozen : -1], blank])
+        self.weights_[:0], self.hidden_ = deepcopy(source.weights_[: self.frozen]), source.hidden_
+        self.hidden_losses_ = [(self.hidden_, loss) for _, loss in self.hidden_losses_]
 
     def predict(self, X: Any) -> Array:
         outputs = self._outputs(X)
@@ -205,7 +232,6 @@ class MLP(Network):
         """What the output units should give for each row, and the row's class, or 0."""
         is_numeric = self.task == "regression" or (not self.task and are_quantities(y))
         self.task_ = "regression" if is_numeric else "classification"
-        self.activation_ = self.activation
         self.output_ = self.output or ("linear" if is_numeric else "softmax")
         if self.loss == "cross_entropy" and self.output_ == "linear":
             raise InputError("a linear output has no cross-entropy", "use loss='squared'")
@@ -220,9 +246,9 @@ class MLP(Network):
         self.target_centre_, self.target_spread_ = centre[()], spread[()]
         return ((y - centre) / spread).reshape(len(y), -1), np.zeros(len(y), np.intp)
 
-    def _train(self, rows: Rows, groups: Array) -> None:
+    def _train(self, rows: Rows, groups: Array, weights: Any) -> None:
         ends = rows.inputs.shape[1], rows.targets.shape[1]
-        given = None if self.weights is None else _checked_weights(self.weights, *ends)
+        given = None if weights is None else checked_weights(weights, *ends)
         shapes = [tuple(each.shape[1] for each in given[:-1])] if given else self._shapes()
         generator, held_out = self._generator(), None
         share = self.validation
@@ -283,7 +309,7 @@ class MLP(Network):
         saved = self.epochs * batches * (50 + links / 25)
         kind = FusedLayers if count > _TOY_ROWS and saved > WORTH_COMPILING else Layers
         loss = self.loss or ("cross_entropy" if self.output_ == "softmax" else "squared")
-        layers = kind(Design(sizes, self.activation, self.output_, loss), rows.inputs.dtype)
+        layers = kind(Design(sizes, self.activation_, self.output_, loss), rows.inputs.dtype)
         rate = self.learning_rate or self._usual_rate(batch_size, batches)
         return Descent(
             OPTIMIZERS[self.optimizer](layers, rate, self.momentum, self.weight_decay),
@@ -308,6 +334,10 @@ class MLP(Network):
     def _is_regressor(self) -> bool:
         return bool(vars(self).get("task_", self.task) == "regression")
 
+    def __sklearn_clone__(self) -> Self:
+        """Unlike scikit-learn's own way, it leaves `source` fitted."""
+        return type(self)(**deepcopy(self.get_params()))
+
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import RegressorTags
 
@@ -316,18 +346,3 @@ class MLP(Network):
             tags.estimator_type, tags.classifier_tags = "regressor", None
             tags.regressor_tags, tags.target_tags.multi_output = RegressorTags(), True
         return tags
-
-
-def _checked_weights(weights: Any, inputs: int, outputs: int) -> list[Array]:
-    hint = "give a matrix for each layer, with a column for each unit: its weights, then its bias"
-    try:
-        matrices = [np.asarray(each, np.float64) for each in weights]
-    except (TypeError, ValueError):
-        matrices = []
-    if not matrices or not all(m.ndim == 2 and m.size and np.isfinite(m).all() for m in matrices):
-        raise InputError("weights must be a list of matrices of finite numbers", hint)
-    sizes = [inputs, *(matrix.shape[1] for matrix in matrices[:-1]), outputs]
-    for index, (below, above) in enumerate(pairwise(sizes)):
-        if (shape := matrices[index].shape) != (wanted := (below + 1, above)):
-            raise InputError(f"weights[{index}] must have the shape {wanted}, not {shape}", hint)
-    return matrices

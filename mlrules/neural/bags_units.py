@@ -1,0 +1,86 @@
+"""Radial units, and the pooling of the scores of instances into those of bags."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlrules.learner import saved
+from mlrules.neural.mlp_groups import sizes_of, softmax_within
+from mlrules.neural.mlp_layers import LOSSES, Array
+
+_FAR, _FLOOR = 1e6, -9  # within these, single precision neither overflows nor turns subnormal
+_SOFTNESS = 0.3
+_LEAST_EIGENVALUE = 1e-3
+_ROWS_AT_ONCE = 256
+
+
+@saved
+@dataclass(frozen=True, eq=False)
+class RadialUnits:
+    """A unit answers to the distance from its centre, with each input times its `stretch`."""
+
+    centres: Array
+    stretch: Array
+
+    @classmethod
+    def around(cls, centres: Array, relevance: Array, variances: Array) -> "RadialUnits":
+        """Stretched so that the mean squared distance between two instances is 1."""
+        distance = 2 * float(relevance @ variances)
+        return cls(centres, np.sqrt(relevance / (distance or 1)))
+
+    def combined(self, inputs: Array, weights: Array) -> Array:
+        """The weighted sums of the units' answers."""
+        sums = np.empty((len(inputs), weights.shape[1]), np.float32)
+        weights = weights.astype(np.float32)
+        for start in range(0, len(inputs), _ROWS_AT_ONCE):
+            part = slice(start, start + _ROWS_AT_ONCE)
+            sums[part] = self._answers(inputs[part]) @ weights
+        return sums
+
+    def whitening(self) -> Array:
+        """Weights that turn the answers into Nyström's features of the kernel."""
+        values, vectors = np.linalg.eigh(self._answers(self.centres))
+        return np.asarray(vectors / np.sqrt(np.maximum(values, _LEAST_EIGENVALUE)) @ vectors.T)
+
+    def sensitivity(self, inputs: Array, weights: Array) -> Array:
+        """For each input, how steeply the weighted sums change with it around these rows."""
+        wide, middle, narrow = self._bells(inputs)
+        steepness, total = wide + 4 * middle + 8 * narrow, np.zeros(inputs.shape[1])
+        for column in weights.T:
+            pulls = steepness * column.astype(np.float64)
+            slopes = pulls @ self.centres - pulls.sum(axis=1, keepdims=True) * inputs
+            total += (slopes**2).sum(axis=0)
+        return np.asarray(np.sqrt(total) * self.stretch**2)
+
+    def _answers(self, inputs: Array) -> Array:
+        wide, middle, narrow = self._bells(inputs)
+        return np.asarray((wide + middle + narrow) / 3)
+
+    def _bells(self, inputs: Array) -> tuple[Array, Array, Array]:
+        """exp(−d), exp(−4d) and exp(−8d), where d is the squared distance from each centre."""
+        origin = self.centres.mean(axis=0)
+        rows, centres = (
+            ((points - origin) * self.stretch).clip(-_FAR, _FAR).astype(np.float32)
+            for points in (inputs, self.centres)
+        )
+        wide = 2 * rows @ centres.T
+        wide -= (rows**2).sum(axis=1, keepdims=True)
+        wide -= (centres**2).sum(axis=1)
+        np.exp(wide.clip(_FLOOR, 0, out=wide), out=wide)
+        middle = np.square(np.square(wide))
+        return wide, middle, np.square(middle)
+
+
+def pooled(scores: Array, starts: Array) -> tuple[Array, Array]:
+    """For each class, a soft maximum over each bag, and each instance's share in it."""
+    shares, tops = softmax_within(scores / _SOFTNESS, starts)
+    return _SOFTNESS * (tops - np.log(sizes_of(starts, len(scores)))[:, None]), shares
+
+
+def bag_loss(scores: Array, wanted: Array, starts: Array) -> float:
+    """The cross-entropy of the bags. Each weighs as much as the rows of an average one."""
+    errors, shares = pooled(scores, starts)
+    weight = len(scores) / len(starts)
+    loss = LOSSES["cross_entropy"]("softmax", errors, wanted[starts])
+    scores[:] = weight * shares * errors.repeat(sizes_of(starts, len(scores)), 0)
+    return weight * loss
