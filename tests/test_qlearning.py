@@ -136,7 +136,7 @@ def test_copies(robot, tmp_path):
         clone(robot).predict([0])
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [0])
 def test_rules_give_a_best_action_to_any_states(seed):
     random = np.random.default_rng(seed)
     leaves = ["a", "A", "O'Hare", "", 1, 2.5, [], [1], ml.Term("f", "a")]

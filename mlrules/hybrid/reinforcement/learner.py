@@ -136,7 +136,9 @@ class QLearning(Estimator):
             self.edges_, self.returns_, self.n_steps_ = edges_of(X, self.bins), np.zeros(0), 0
         habits = Habits(
             self.rule == "sarsa",
-            *map(float, (self.discount, self.learning_rate, self.exploration)),
+            float(self.discount),
+            float(self.learning_rate),
+            float(self.exploration),
             self.replay,
             self.max_steps,
         )
