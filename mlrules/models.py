@@ -31,7 +31,7 @@ def save_model(learner: Learner, path: str | PathLike[str]) -> None:
         model = {
             "format": FORMAT,
             "learner": type(learner).__name__,
-            "settings": {k: _encoded(v, archive) for k, v in learner.get_params().items()},
+            "settings": {k: _encoded(v, archive) for k, v in learner.get_params(False).items()},
             "results": {k: _encoded(v, archive) for k, v in learner._results().items()},
         }
         archive.writestr("model.json", json.dumps(model))
@@ -107,7 +107,7 @@ def _parts(value: Any, archive: zipfile.ZipFile) -> tuple[str, Any]:
         case dict():
             return "dict", value.items()
         case Learner():
-            return "Learner", [type(value).__name__, value.get_params(), value._results()]
+            return "Learner", [type(value).__name__, value.get_params(False), value._results()]
         case _ if is_dataclass(value):
             return type(value).__name__, [getattr(value, field.name) for field in fields(value)]
         case _ if getattr(value, "dtype", None) == "O":

@@ -11,6 +11,7 @@ QUICK = {
         name: {"epochs": 5} for name in ("Perceptron", "Hebbian", "Competitive", "SOM", "Boltzmann")
     },
     **{name: {} for name in ("MLP", "Hopfield", "DecisionTree", "RuleList", "ConceptClustering")},
+    **{name: {} for name in ("HoeffdingTree", "Isomap", "SemiSupervised")},
     "AssociationRules": {"max_length": 3},
     "LawDiscovery": {"max_terms": 1},
 }

@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from inspect import signature
 from tempfile import NamedTemporaryFile
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -107,7 +107,8 @@ def _learner(method: str, request: "Request") -> Any:
         raise ml.InputError(f"{method} starts from no theory", "give the table in place of --data")
     if request.plot and not hasattr(kind, "plot"):
         raise ml.InputError(f"{method} has no picture", "leave out --plot, or use --method tree")
-    if not (hasattr(kind, "rules_") or is_model(request.output)):
+    may_give_rules = hasattr(kind, "rules_") or settings.get("learner") in ("rules", "tree")
+    if not (may_give_rules or is_model(request.output)):
         raise ml.InputError(f"what {method} learns is kept in a model file", "add -o model.npz")
     theory = request.theory if request.data or method in BY_PLAYING else None
     given = {"theory": theory, "timeout": request.given_timeout}
@@ -158,18 +159,14 @@ def _score(learner: Any, rows: TableFile, target: str | None, what: str) -> None
 
 def _deliver(learner: Any, request: "Request") -> bool:
     """Whether anything was learned."""
-    if (
-        hasattr(learner, "rules_")
-        and not learner.rules_.clauses
-        and not hasattr(learner, "theory_")
-    ):
+    rules = getattr(learner, "theory_", None) or getattr(learner, "rules_", None)
+    if rules is not None and not rules.clauses:
         return False
     if request.output and is_model(request.output):
         learner.save(request.output)
         return True
     is_whole = request.full or getattr(learner, "REPAIRS", False)
-    theory = getattr(learner, "theory_", learner.rules_) if is_whole else learner.rules_
-    return _deliver_rules(theory, request.output)
+    return _deliver_rules(cast("ml.Theory", rules) if is_whole else learner.rules_, request.output)
 
 
 def _deliver_rules(theory: "ml.Theory", output: str | None) -> bool:

@@ -21,7 +21,7 @@ def plain_columns(table: Any, needs: Mapping[str, Need] | None) -> dict[str, Col
 
     It is empty if the reader must see to the whole table.
     """
-    given = _given(table)
+    given = given_columns(table)
     headers, cells = [str(header) for header, _ in given], [each for _, each in given]
     names = [*map(predicate_name, headers)]
     if not given or len({*map(letters, headers), ""}) <= len(headers):
@@ -33,7 +33,7 @@ def plain_columns(table: Any, needs: Mapping[str, Need] | None) -> dict[str, Col
     return {name: _plain(cells[places[name]], need) for name, need in needs.items()}
 
 
-def _given(table: Any) -> list[tuple[Any, Any]]:
+def given_columns(table: Any) -> list[tuple[Any, Any]]:
     """The headers and cells of a pandas frame, a list of dicts or a dict of columns."""
     if type(table).__name__ == "DataFrame" and hasattr(table, "iloc"):
         return [*table.items()] if len(table) and not any(table.index.names) else []
@@ -49,9 +49,9 @@ def _given(table: Any) -> list[tuple[Any, Any]]:
 def _plain(cells: Any, need: Need) -> Column | None:
     if need.is_key or need.declared:
         return None
-    if need.kind in ("any", "number") and (numbers := _numbers(cells)) is not None:
+    if need.kind in ("any", "number") and (numbers := numeric_cells(cells)) is not None:
         return None if np.isinf(numbers).any() else Column("number", numbers)
-    if need.kind not in ("any", "text") or (coded := _coded(cells)) is None:
+    if need.kind not in ("any", "text") or (coded := coded_cells(cells)) is None:
         return None
     codes, values = coded[0], [str(v).lower() if type(v) is bool else v for v in coded[1]]
     if not all(isinstance(value, str) and value.isprintable() for value in values):
@@ -62,7 +62,7 @@ def _plain(cells: Any, need: Need) -> Column | None:
     return column.respelt(respeller(need.keywords))
 
 
-def _numbers(cells: Any) -> Any:
+def numeric_cells(cells: Any) -> Any:
     if type(cells) is list:
         is_numeric = {*map(type, cells)} <= _NUMBERS and all(
             not c or -1e300 < c < 1e300 or c != c for c in cells
@@ -73,7 +73,7 @@ def _numbers(cells: Any) -> Any:
     return np.asarray(cells, np.float32 if cells.dtype == np.float32 else np.float64)
 
 
-def _coded(cells: Any) -> tuple[Any, list[Any]] | None:
+def coded_cells(cells: Any) -> tuple[Any, list[Any]] | None:
     """A code for each cell, which is -1 for an empty one, and the value of each code."""
     try:
         if hasattr(cells, "factorize"):

@@ -57,12 +57,12 @@ def read_sample(X: Any, y: Any = None, *, keep_counters: bool = False) -> Sample
     """All columns but identifiers. One that only counts the rows is one, unless `keep_counters`."""
     if isinstance(X, Sample):
         return X if y is None else replace(X, y=as_array(X.size, y))
-    is_named, X = _is_named(X), _named(X, y)
+    is_named, X = has_names(X), as_named(X, y)
     columns = read_columns(X, None)
     label = [*columns][require_column(y, [*columns], name_of(X))] if isinstance(y, str) else None
     if needs := {n: need for n, c in columns.items() if n != label and (need := second_reading(c))}:
         columns |= read_columns(X, needs)
-    sample = _labelled(columns, y, X, None)
+    sample = labelled(columns, y, X, None)
     columns = {usable_name(name): _unified(column) for name, column in sample.columns.items()}
     learnable = {
         name: column
@@ -73,7 +73,7 @@ def read_sample(X: Any, y: Any = None, *, keep_counters: bool = False) -> Sample
     if not learnable:
         hint = f"no rule can use {', '.join(columns):.200}" if columns else ""
         raise InputError(f"{name_of(X)} has no column to learn from", hint)
-    target = _target(label or getattr(y, "name", None), columns, sample.y)
+    target = target_name(label or getattr(y, "name", None), columns, sample.y)
     return replace(sample, columns=learnable, target=target, names=tuple(columns))
 
 
@@ -83,7 +83,7 @@ def _is_comparable(name: str, column: Column) -> bool:
     return not cause
 
 
-def _target(given: object, columns: Columns, y: Any) -> str:
+def target_name(given: object, columns: Columns, y: Any) -> str:
     """A series that was computed from a column keeps that column's name."""
     target = usable_name(predicate_name(given) if given and isinstance(given, str) else "label")
     for name, column in columns.items():
@@ -101,22 +101,22 @@ def read_rows(
     if isinstance(X, Sample):
         columns = {name: _respelt(X.columns[name], need) for name, need in needs.items()}
         return replace(X, columns=columns, y=X.y if y is None else as_array(X.size, y))
-    X = _named(X, y, names)
+    X = as_named(X, y, names)
     if isinstance(X, dict) and isinstance(next(iter(X.values()), None), Column):
         if all(need.kind == X[name].kind for name, need in needs.items()):
-            return _labelled(X, y, X, classes)
+            return labelled(X, y, X, classes)
         X = {name: column.numbers for name, column in X.items()}
     wanted = {**needs, y: Need()} if isinstance(y, str) else needs
-    return _labelled(read_columns(X, wanted or None), y, X, classes)
+    return labelled(read_columns(X, wanted or None), y, X, classes)
 
 
-def _is_named(X: Any) -> bool:
+def has_names(X: Any) -> bool:
     return is_table(X) or type(X).__name__ == "DataFrame"
 
 
-def _named(X: Any, y: Any, names: Sequence[str] = ()) -> Any:
+def as_named(X: Any, y: Any, names: Sequence[str] = ()) -> Any:
     """`X` as a table. The columns of an array get `names`, or else x1, x2 and so on."""
-    if _is_named(X):
+    if has_names(X):
         return X
     cells = unnamed_cells(X, y)
     if cells.ndim != 2 or not cells.size or cells.dtype.kind not in "OUS":
@@ -129,7 +129,7 @@ def _named(X: Any, y: Any, names: Sequence[str] = ()) -> Any:
     return dict(zip(names or positional_names(cells), columns, strict=True))
 
 
-def _labelled(columns: Columns, y: Any, X: Any, classes: Any) -> Sample:
+def labelled(columns: Columns, y: Any, X: Any, classes: Any) -> Sample:
     size = len(next(iter(columns.values()), ()))
     if isinstance(y, str):
         columns, y = split_labels(columns, y, classes, name_of(X))

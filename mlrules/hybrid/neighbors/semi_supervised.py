@@ -2,10 +2,7 @@
 
 import warnings
 from collections.abc import Callable
-from copy import copy
 from dataclasses import replace
-from functools import partial
-from os import PathLike
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -179,12 +176,6 @@ class SemiSupervised(NeighborLearner):
                 raise InputError(f"{names[0]} needs a learner with settings, not {learner!r:.80}")
             params["learner"] = fresh(learner).set_params(**inner)
         return super().set_params(**params)
-
-    def save(self, path: str | PathLike[str]) -> None:
-        """A model file holds the learner whole, so its settings are not listed again."""
-        shallow = copy(self)
-        vars(shallow)["get_params"] = partial(self.get_params, deep=False)
-        Learner.save(shallow, path)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -19,7 +19,14 @@ from mlrules.language.statements import Clause
 from mlrules.language.theory import Theory
 from mlrules.statistical.classifier import MAX_CLASSES
 from mlrules.statistical.conditions import TableRule
-from mlrules.statistical.sample import Sample, _is_named, _labelled, _named, _target, read_sample
+from mlrules.statistical.sample import (
+    Sample,
+    as_named,
+    has_names,
+    labelled,
+    read_sample,
+    target_name,
+)
 from mlrules.statistical.streams.features import FIRST, RANGES, NotPlainError
 from mlrules.statistical.streams.router import Router
 from mlrules.statistical.streams.schema import Schema
@@ -132,14 +139,14 @@ class HoeffdingTree(TreeClassifier):
     def _add(self, X: Any, y: Any, declared: Any) -> None:
         """All that can fail comes before the first change to the stream."""
         is_new = "stream_" not in vars(self)
-        stream = Stream(Schema(_is_named(X))) if is_new else self.stream_
+        stream = Stream(Schema(has_names(X))) if is_new else self.stream_
         known = None if is_new else self.classes_
-        table = X if isinstance(X, Sample) else _named(X, y, stream.schema.names)
+        table = X if isinstance(X, Sample) else as_named(X, y, stream.schema.names)
         label = y if isinstance(y, str) else None
         if isinstance(X, Sample):
             batch = read_sample(X, y)
         else:
-            batch = _labelled(stream.schema.read(table, label, stream.cells), y, table, known)
+            batch = labelled(stream.schema.read(table, label, stream.cells), y, table, known)
         if not batch.columns:
             raise InputError(f"{name_of(X)} has no column to learn from")
         labels = as_labels(as_array(batch.size, batch.y))
@@ -148,7 +155,7 @@ class HoeffdingTree(TreeClassifier):
         _check_size(*shape)
         if is_new or len(batch.columns) > len(stream.cells):
             given = label or getattr(y, "name", None)
-            self.target_ = _target(given if is_new else self.target_, batch.columns, labels)
+            self.target_ = target_name(given if is_new else self.target_, batch.columns, labels)
         self.stream_ = stream
         _VIEWS.pop(stream, None)
         stream.make_room(*shape)

@@ -11,7 +11,7 @@ import numpy as np
 from mlrules.fitting.arrays import Floats
 from mlrules.fitting.column import Column, Columns
 from mlrules.fitting.columns import read_columns
-from mlrules.fitting.frames import _coded, _given, _numbers
+from mlrules.fitting.frames import coded_cells, given_columns, numeric_cells
 from mlrules.language.needs import Need
 from mlrules.learner import saved
 from mlrules.statistical.roles import second_reading
@@ -72,7 +72,7 @@ class Schema:
     def read(self, table: Any, label: str | None, recent: Floats) -> Columns:
         """All columns, of the kinds that they had. This changes nothing, so it may fail."""
         with suppress(NotPlainError):
-            if given := _given(table):
+            if given := given_columns(table):
                 return dict(self._plain(header, cells, label) for header, cells in given)
         columns = read_columns(table, None)
         needs = {
@@ -88,11 +88,11 @@ class Schema:
                 return next(iter(read_columns({header: [*cells]}, None).items()))
             raise NotPlainError
         feature = self.features[place]
-        if feature.kind == "text" and (coded := _coded(getattr(cells, "array", cells))):
+        if feature.kind == "text" and (coded := coded_cells(getattr(cells, "array", cells))):
             known = feature.spellings
             texts = tuple(v if v in known else plain_cell(v, "text") or "" for v in coded[1])
             return feature.name, Column("text", codes=np.asarray(coded[0], np.int32), values=texts)
-        numbers = _numbers(cells) if feature.kind in ("number", None) else None
+        numbers = numeric_cells(cells) if feature.kind in ("number", None) else None
         if numbers is None or np.isinf(numbers).any():
             raise NotPlainError
         return feature.name, Column("number", numbers)
