@@ -89,7 +89,8 @@ class _Group:
     def _preferences(self) -> list[NDArray[np.intp]]:
         """Orders in which to break ties, each led by another of the most useful actions."""
         order = np.argsort(-self._allowed.sum(axis=0), kind="stable")
-        has_choice = self._size <= _FEW_STATES and self._allowed.sum() > self._size
+        is_small = len(self._columns) > 1 and self._size <= _FEW_STATES
+        has_choice = is_small and self._allowed.sum() > self._size
         return [
             np.roll(order, -lead) for lead in range(min(len(order), _TREES if has_choice else 1))
         ]
