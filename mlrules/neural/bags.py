@@ -23,6 +23,7 @@ MAX_ANSWERS = 250_000_000
 MAX_UNITS = 5000
 _BATCH_ROWS = 4096
 _SENSED_ROWS = 2000
+_DECAY_IN_ALL = 0.025
 _BAGS_PER_INPUT = 2  # with fewer, weighing the inputs would fit noise
 
 
@@ -64,7 +65,7 @@ class MultiInstance(GroupedNetwork):
         "rounds": may.COUNT,
         "epochs": may.COUNT,
         "learning_rate": may.POSITIVE,
-        "weight_decay": may.NOT_NEGATIVE,
+        "weight_decay": may.either(may.NOT_NEGATIVE, may.NONE),
         "scaling": may.SCALING,
         "random_state": may.SEED,
     }
@@ -77,7 +78,7 @@ class MultiInstance(GroupedNetwork):
         rounds: int = 3,
         epochs: int = 50,
         learning_rate: float = 0.1,
-        weight_decay: float = 1e-5,
+        weight_decay: float | None = None,
         scaling: Scaling = "standard",
         random_state: int | None = 0,
     ) -> None:
@@ -125,7 +126,9 @@ class MultiInstance(GroupedNetwork):
         whitening = self.units_.whitening()
         features = self.units_.combined(rows.inputs, whitening)
         layers = GroupLayers((len(whitening), len(self.classes_)), bag_loss)
-        optimizer = Adam(layers, self.learning_rate, 0.9, self.weight_decay)
+        usual = _DECAY_IN_ALL / (rows.targets[-1, 0] + 1)
+        decay = usual if self.weight_decay is None else self.weight_decay
+        optimizer = Adam(layers, self.learning_rate, 0.9, decay)
         outcome = self._descend(optimizer, Rows(features, rows.targets), generator, _BATCH_ROWS)
         self.weights_ = np.vstack([whitening @ layers.weights[0], layers.biases[0]])
         self.loss_curve_ = outcome.curve

@@ -9,7 +9,8 @@ from mlrules.neural.mlp_groups import sizes_of, softmax_within
 from mlrules.neural.mlp_layers import LOSSES, Array
 
 _FAR, _FLOOR = 1e6, -9  # within these, single precision neither overflows nor turns subnormal
-_SOFTNESS = 0.3
+_SOFTNESS = 0.2
+_WIDE = 0.25  # the height of the widest bell, against 1 for each of the others
 _LEAST_EIGENVALUE = 1e-3
 _ROWS_AT_ONCE = 256
 
@@ -45,7 +46,7 @@ class RadialUnits:
     def sensitivity(self, inputs: Array, weights: Array) -> Array:
         """For each input, how steeply the weighted sums change with it around these rows."""
         wide, middle, narrow = self._bells(inputs)
-        steepness, total = wide + 4 * middle + 8 * narrow, np.zeros(inputs.shape[1])
+        steepness, total = _WIDE * wide + 4 * middle + 8 * narrow, np.zeros(inputs.shape[1])
         for column in weights.T:
             pulls = steepness * column.astype(np.float64)
             slopes = pulls @ self.centres - pulls.sum(axis=1, keepdims=True) * inputs
@@ -54,7 +55,7 @@ class RadialUnits:
 
     def _answers(self, inputs: Array) -> Array:
         wide, middle, narrow = self._bells(inputs)
-        return np.asarray((wide + middle + narrow) / 3)
+        return np.asarray((_WIDE * wide + middle + narrow) / (_WIDE + 2))
 
     def _bells(self, inputs: Array) -> tuple[Array, Array, Array]:
         """exp(−d), exp(−4d) and exp(−8d), where d is the squared distance from each centre."""
