@@ -35,7 +35,7 @@ class Bags(NamedTuple):
     def labels(self, y: Any) -> Array:
         """One for each bag. A table may have one for each row."""
         count, rows = len(self.names), len(self.groups)
-        given = len(y) if hasattr(y, "__len__") and getattr(y, "ndim", 1) else count
+        given = len(y) if hasattr(y, "__len__") and getattr(y, "ndim", 1) > 0 else count
         if given == count:
             return as_labels(as_array(count, y))
         if given != rows or not self.is_table:

@@ -23,7 +23,7 @@ def starts_of(groups: Array) -> Array:
 
 
 def sizes_of(starts: Array, rows: int) -> Array:
-    return np.append(starts[1:], rows) - starts
+    return np.asarray(np.append(starts[1:], rows) - starts)
 
 
 def softmax_within(values: Array, starts: Array) -> tuple[Array, Array]:
