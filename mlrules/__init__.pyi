@@ -42,6 +42,8 @@ from .language.theory import Theory as Theory
 from .learner import Learner as Learner
 from .learner import NotFittedError as NotFittedError
 from .models import load_model as load_model
+from .neural.bags import MultiInstance as MultiInstance
+from .neural.bags import Witness as Witness
 from .neural.boltzmann import Boltzmann as Boltzmann
 from .neural.competitive import Competitive as Competitive
 from .neural.encoding import Encoding as Encoding
@@ -51,6 +53,7 @@ from .neural.mlp import MLP as MLP
 from .neural.network import DivergenceError as DivergenceError
 from .neural.perceptron import Correction as Correction
 from .neural.perceptron import Perceptron as Perceptron
+from .neural.ranking import Ranker as Ranker
 from .neural.settling import Recall as Recall
 from .neural.som import SOM as SOM
 from .statistical.associations.learner import AssociationRules as AssociationRules

@@ -106,3 +106,12 @@ def test_sensitivity_is_the_slope():
 def test_bad_input(settings, X, y, words):
     with pytest.raises(ml.Error, match=words):
         MultiInstance(**settings).fit(X, y)
+
+
+def test_decide_gives_each_row_its_bags_label_or_its_error(mlrules, tmp_path):
+    rows = ["a,0,no", "a,1,no", "b,1,no", "b,0,no", "c,0,yes", "c,9,yes", "d,8,yes", "d,1,yes"]
+    (tmp_path / "t.csv").write_text("\n".join(["lot,size,bad", *rows]))
+    (tmp_path / "new.csv").write_text("lot,size\np,0\nq,1\np,9\nr,big\nr,0\n")
+    mlrules("learn", "t.csv", "--target=bad", "--method=bags", "--set=bag=lot", "-o", "m.npz")
+    done = mlrules("decide", "m.npz", "new.csv")
+    assert done.stdout.split() == ["row,bad", "1,yes", "2,no", "3,yes", "4,error", "5,error"]

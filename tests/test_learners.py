@@ -13,6 +13,17 @@ import mlrules as ml
 
 BITS = [[0, 0], [0, 1], [1, 0], [1, 1]]
 PAIRS, SIDES = [[0, 0], [1, 2], [8, 9], [9, 8]], ["low", "low", "high", "high"]
+BAGS = [[[0, 0], [1, 1]], [[1, 0], [0, 1]], [[0, 1], [9, 9]], [[8, 9], [1, 0]]]
+PATH = ml.parse("""
+    initial(0). terminal(2).
+    move(S, Step, T) if S < 2, member(Step, [-1, 1]), T is max(0, S + Step).
+    reward(_, _, _, -1).
+""")
+RACE = ml.parse("""
+    players(a, b). initial(at(0, a)). turn(at(_, P), P). other(a, b). other(b, a).
+    move(at(N, P), Step, at(M, Q)) if other(P, Q), member(Step, [1, 2]), M is N + Step, M =< 2.
+    outcome(at(2, P), Q) if other(P, Q).
+""")
 STORIES = ["cause(hits(a, b), hits(b, a)).", "cause(hits(a, b), hits(b, c))."]
 CUPS = ml.parse("""
     @target cup/1.
@@ -23,12 +34,24 @@ CUPS = ml.parse("""
 
 
 class Task(NamedTuple):
-    """Settings with which a learner gets all of `y` right, and another value for one setting."""
+    """Settings with which a learner gets all of `y` right, and another value for one setting.
+
+    One that `plays` learns from its theory alone.
+    """
 
     settings: dict
     X: Any
     y: list
     change: dict
+    plays: bool = False
+
+    def taught(self, learner):
+        return learner.fit() if self.plays else learner.fit(self.X, self.y)
+
+    def answers(self, learner):
+        predictions = learner.predict(self.X)
+        is_order = isinstance(learner, ml.Ranker)
+        return list(np.argsort(np.argsort(predictions)) if is_order else predictions)
 
 
 TASKS = {
@@ -51,6 +74,16 @@ TASKS = {
     "HoeffdingTree": Task({}, PAIRS * 10, SIDES * 10, {"max_leaves": 9}),
     "Isomap": Task({}, PAIRS, SIDES, {"neighbors": 3}),
     "SemiSupervised": Task({}, PAIRS, SIDES, {"neighbors": 3}),
+    "MultiInstance": Task({}, BAGS, SIDES, {"rounds": 1}),
+    "QLearning": Task({"theory": PATH, "episodes": 30}, [0, 1], [1, 1], {"rule": "sarsa"}, True),
+    "Ranker": Task({}, [[0], [1], [2], [3]], [0, 1, 2, 3], {"bins": 4}),
+    "SelfPlay": Task(
+        {"theory": RACE, "games": 4, "simulations": 8, "hidden": 4},
+        [ml.Term("at", 0, "a"), ml.Term("at", 1, "b")],
+        [2, 1],
+        {"epochs": 2},
+        plays=True,
+    ),
     "Hopfield": Task({}, PAIRS, SIDES, {"rule": "storkey"}),
     "EBG": Task({"theory": CUPS}, ["cup(a)", "cup(c)"], [True, False], {"proofs": "all"}),
     "Competitive": Task({"units": 2, "random_state": 0}, PAIRS, SIDES, {"epochs": 5}),
@@ -99,7 +132,7 @@ class TestContract:
 
     @pytest.fixture
     def saved(self, learner, task, tmp_path):
-        learner.fit(task.X, task.y).save(tmp_path / "model")
+        task.taught(learner).save(tmp_path / "model")
         return tmp_path / "model"
 
     def test_constructor_is_the_schema(self, learner):
@@ -121,31 +154,32 @@ class TestContract:
 
     def test_fit_predict_score(self, learner, task):
         before = learner.get_params()
-        assert learner.fit(task.X, task.y) is learner
-        assert list(learner.predict(task.X)) == task.y
-        assert learner.score(task.X, task.y) == 1
-        spoilt = learner.score(task.X, [task.y[-1], *task.y[1:]])
-        assert spoilt < 1 if hasattr(learner, "SCORE") else spoilt == 1 - 1 / len(task.y)
+        assert task.taught(learner) is learner
+        assert task.answers(learner) == task.y
+        if not task.plays:
+            assert learner.score(task.X, task.y) == 1
+            spoilt = learner.score(task.X, [task.y[-1], *task.y[1:]])
+            assert spoilt < 1 if hasattr(learner, "SCORE") else spoilt == 1 - 1 / len(task.y)
         assert learner.get_params() == before
         assert all(key.endswith("_") for key in vars(learner).keys() - before.keys())
 
     def test_fit_forgets(self, learner, task):
-        first = repr(vars(learner.fit(task.X, task.y)))
-        assert repr(vars(learner.fit(task.X, task.y))) == first
+        first = repr(vars(task.taught(learner)))
+        assert repr(vars(task.taught(learner))) == first
 
     def test_wrong_number_of_labels(self, learner, task):
         with pytest.raises(ml.InputError):
             learner.fit(task.X, task.y[1:])
 
     def test_clone_is_unfitted(self, learner, task):
-        copy = clone(learner.fit(task.X, task.y))
+        copy = clone(task.taught(learner))
         assert vars(copy) == learner.get_params()
 
     def test_save_and_pickle(self, learner, task, saved):
         for copy in (ml.load_model(saved), pickle.loads(pickle.dumps(learner))):
             assert type(copy) is type(learner)
             np.testing.assert_equal(plain(copy), plain(learner))
-            assert list(copy.predict(task.X)) == task.y
+            assert task.answers(copy) == task.y
 
     def test_model_file_has_a_version_and_no_pickle(self, saved):
         with zipfile.ZipFile(saved) as archive:
