@@ -16,6 +16,7 @@ _COMMANDS = [
     "fmt",
     "graph",
     "export",
+    "play",
     "repl",
     "kb",
     "doctor",
