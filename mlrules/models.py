@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from fractions import Fraction
 from importlib import import_module
@@ -10,13 +11,13 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
-from mlrules.language.errors import Error, Source
+from mlrules.language.errors import Error, InputError, Source, suggest
 from mlrules.language.files import read_bytes, write_atomically
 from mlrules.language.parser import parse
 from mlrules.language.proofs import Step
-from mlrules.language.statements import Clause, Example
+from mlrules.language.statements import Clause, Example, Import
 from mlrules.language.terms import Term, Var, flatten, unflatten
-from mlrules.language.theory import Theory
+from mlrules.language.theory import Theory, Written
 from mlrules.learner import SAVED, Learner
 
 FORMAT = 1
@@ -38,8 +39,12 @@ def save_model(learner: Learner, path: str | PathLike[str]) -> None:
     write_atomically(path, buffer.getvalue())
 
 
-def load_model(path: str | PathLike[str]) -> Learner:
-    """The learner that `save` wrote to `path`. A file cannot make its theory trusted."""
+def load_model(
+    path: str | PathLike[str], tables: Mapping[str, str | PathLike[str]] | None = None
+) -> Learner:
+    """The learner that `save` wrote to `path`. A file cannot make its theory trusted, or have it
+    read other files: `tables` gives the file for the name of each `@import`.
+    """
     data = read_bytes(path)
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -51,11 +56,42 @@ def load_model(path: str | PathLike[str]) -> Learner:
                 {name: _decoded(value, archive) for name, value in model[part].items()}
                 for part in ("settings", "results")
             )
-        return _learner(model["learner"], settings, results)
+        learner = _learner(model["learner"], settings, results)
     except Error:
         raise
     except Exception:  # zipfile, zlib, json and NumPy each have their own for a damaged file
         raise Error(f"{path} is not a model file of mlrules, or it is damaged") from None
+    if tables is not None:
+        _supply(learner, tables)
+    return learner
+
+
+def _supply(learner: Learner, tables: Mapping[str, str | PathLike[str]]) -> None:
+    if not (
+        isinstance(tables, Mapping) and all(isinstance(f, str | PathLike) for f in tables.values())
+    ):
+        raise InputError("tables must map names to files", 'as in {"part": "parts.csv"}')
+    theories = {name: each for name, each in vars(learner).items() if isinstance(each, Theory)}
+    imported = {name for theory in theories.values() for name in theory.imports}
+    for name in tables.keys() - imported:
+        raise InputError(f"the model imports no table {name}", suggest(str(name), imported))
+    files = {name: Path(file).absolute() for name, file in tables.items()}
+    vars(learner).update({name: _importing(each, files) for name, each in theories.items()})
+
+
+def _importing(theory: Theory, files: Mapping[str, Path]) -> Theory:
+    """`theory` with `files` for its imports. The others name no file."""
+    from mlrules.language.passages import as_written, text_in
+
+    def moved(each: Import) -> Import:
+        bare = Import(each.kind, Term("-", each.term.args[0], ""), each.source)
+        return each.at(files[each.name]) if each.name in files else bare
+
+    statements = [moved(each) if isinstance(each, Import) else each for each in theory.statements]
+    if not theory.verbatim:
+        return Theory(statements)
+    away = Theory(statements, as_written(theory)._replace(folder=Path()), verbatim=True)
+    return Theory(statements, Written(text_in(away, None)), verbatim=True)
 
 
 def _learner(name: str, settings: dict[str, Any], results: dict[str, Any]) -> Learner:
@@ -83,6 +119,8 @@ def _encoded(value: Any, archive: zipfile.ZipFile) -> Any:
 
 
 def _parts(value: Any, archive: zipfile.ZipFile) -> tuple[str, Any]:
+    if isinstance(value, Theory) and any(each.path for each in value.imports.values()):
+        value = _importing(value, {})
     match value:
         case Theory(verbatim=True):
             from mlrules.language.passages import text_in

@@ -4,7 +4,7 @@
           ]).
 :- use_module(dependencies, [calls/3, reachable/3]).
 :- use_module(deadlines, [is_over/1]).
-:- use_module(goals, [goal_kind/3]).
+:- use_module(goals, [goal_kind/3, indicator/2]).
 :- use_module(store, [defined/3, most_general/2, partial_fact/3]).
 :- use_module(library(apply),
               [exclude/3, foldl/4, foldl/5, include/3, maplist/2, maplist/3, partition/4]).
@@ -70,9 +70,6 @@ attached_mark(Types, [Head|Modes], Mark0, Mark) :-
     ->  Mark = +(any)
     ;   Mark = Mark0
     ).
-
-indicator(Goal, Name/Arity) :-
-    functor(Goal, Name, Arity).
 
 is_among(Predicates, Mode) :-
     indicator(Mode, Predicate),

@@ -1,5 +1,6 @@
 :- module(bitsets,
           [ bitset/2,                   % +Places, -Set
+            members/2,                  % +Set, -Places
             folded/4                    % +Set, +Planes, +Width, -Union
           ]).
 :- set_prolog_flag(optimise, true).
@@ -41,6 +42,29 @@ paired(Words, Fewer) :-
         Fewer = [Offset-Both|Rest],
         paired(Later, Rest)
     ;   Fewer = Words
+    ).
+
+%!  members(+Set, -Places) is det.
+%
+%   The converse of bitset/2. A large set is halved, for the same reason.
+
+members(Set, Places) :-
+    members(Set, 0, Places, []).
+
+members(Set, Offset, Places, Rest) :-
+    (   Set =:= 0
+    ->  Places = Rest
+    ;   msb(Set) < 56
+    ->  Place is Offset+lsb(Set),
+        Others is Set /\ (Set-1),
+        Places = [Place|Later],
+        members(Others, Offset, Later, Rest)
+    ;   Half is msb(Set)>>1,
+        High is Set>>Half,
+        Low is Set xor (High<<Half),
+        Middle is Offset+Half,
+        members(Low, Offset, Places, Later),
+        members(High, Middle, Later, Rest)
     ).
 
 %!  folded(+Set, +Planes, +Width, -Union) is det.

@@ -3,7 +3,7 @@
           ]).
 :- use_module(builtins, [builtin_name/1, in_swipl/1]).
 :- use_module(check_clauses).
-:- use_module(goals, [goal_kind/3, subgoal/3]).
+:- use_module(goals, [goal_kind/3, indicator/2, subgoal/3]).
 :- use_module(store).
 :- use_module(library(lists), [member/2]).
 :- use_module(store, [case_fact/3]).

@@ -3,7 +3,6 @@
             normal_rule/2,              % +Theory, ?Rule
             global_fact/2,              % +Theory, ?Fact
             entry_goal/3,               % +Theory, +Entry, -Goal
-            indicator/2,                % +Goal, -Indicator
             set_of/3,                   % ?Member, :Goal, -Set
             in_set/2                    % +Member, +Set
           ]).
@@ -45,11 +44,6 @@ entry_goal(Theory, entry(Kind, _, Written), Goal) :-
     ->  true
     ;   normal_form(Theory, Written, Goal)
     ).
-
-%!  indicator(+Goal, -Indicator) is det.
-
-indicator(Goal, Name/Arity) :-
-    functor(Goal, Name, Arity, _).
 
 %!  set_of(?Member, :Goal, -Set) is det.
 %!  in_set(+Member, +Set) is semidet.

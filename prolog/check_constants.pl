@@ -3,7 +3,7 @@
           ]).
 :- use_module(check_clauses).
 :- use_module(check_variables, [named_argument/4]).
-:- use_module(goals, [goal_kind/3, subgoal/3]).
+:- use_module(goals, [goal_kind/3, indicator/2, subgoal/3]).
 :- use_module(store, [case_fact/3, declared/2, fact_place/3]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).

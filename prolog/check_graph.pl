@@ -3,7 +3,7 @@
           ]).
 :- use_module(check_clauses).
 :- use_module(dependencies, [calls/3, components/2, reachable/3]).
-:- use_module(goals, [conjunction/2, conjuncts/2, goal_kind/3, subgoal/3]).
+:- use_module(goals, [conjunction/2, conjuncts/2, goal_kind/3, indicator/2, subgoal/3]).
 :- use_module(store, [declared/2, defined/3]).
 :- use_module(variables, [among/2]).
 :- use_module(library(lists), [member/2, nth1/3]).

@@ -4,7 +4,7 @@
           ]).
 :- use_module(builtins, [comparison/4]).
 :- use_module(check_clauses).
-:- use_module(goals, [conjuncts/2, goal_kind/3]).
+:- use_module(goals, [conjuncts/2, goal_kind/3, indicator/2]).
 :- use_module(variables, [among/2, others/3, shared/3]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(solution_sequences), [distinct/2]).

@@ -1,6 +1,7 @@
 :- module(goals,
           [ definition/2,               % +Theory, ?Rule
             normal_form/3,              % +Theory, +Goal0, -Goal
+            indicator/2,                % +Goal, -Predicate
             goal_kind/3,                % +Theory, @Goal, -Kind
             map_subgoals/4,             % :Map, +Spec, +Goal0, -Goal
             subgoal/3,                  % +Theory, +Goal, -Subgoal
@@ -31,6 +32,11 @@ Everything that reads a clause body reads its normal form, in which each constru
 definition(Theory, rule(Head, Body, Id, Names)) :-
     stored_rule(Theory, rule(Head, Written, Id, Names)),
     normal_form(Theory, Written, Body).
+
+%!  indicator(+Goal, -Predicate) is det.
+
+indicator(Goal, Name/Arity) :-
+    functor(Goal, Name, Arity, _).
 
 %!  goal_kind(+Theory, @Goal, -Kind) is det.
 %

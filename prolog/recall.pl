@@ -2,10 +2,11 @@
           [ add_cases/5,                % +First, +Cases, +Vocabulary, +Theory, -Reply
             recall/5                    % +Facts, +Vocabulary, +Options, +Theory, -Numbers
           ]).
+:- use_module(bitsets, [members/2]).
 :- use_module(deadlines, [deadline/2, was_missed/1]).
 :- use_module(descriptions, [description/5, items/4]).
 :- use_module(mapping, [mappings/5]).
-:- use_module(recall_columns, [ add_multiple/4, exceeding/4, greatest/4, maximum/3, members/2,
+:- use_module(recall_columns, [ add_multiple/4, exceeding/4, greatest/4, maximum/3,
                                 set_of/2, sum/3, weighted_sum/2
                               ]).
 :- use_module(recall_features, [counted/2, features/4]).

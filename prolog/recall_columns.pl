@@ -1,6 +1,5 @@
 :- module(recall_columns,
           [ set_of/2,                   % +Members, -Set
-            members/2,                  % +Set, -Members
             weighted_sum/2,             % +WeightedSets, -Column
             sum/3,                      % +Column1, +Column2, -Sum
             maximum/3,                  % +Column1, +Column2, -Maximum
@@ -21,7 +20,6 @@ Prolog thus adds a digit for all the cases.
 */
 
 %!  set_of(+Members, -Set) is det.
-%!  members(+Set, -Members) is det.
 
 set_of([], 0).
 set_of([First|Others], Set) :-
@@ -30,12 +28,6 @@ set_of([First|Others], Set) :-
 
 with_member(First, Member, Set0, Set) :-
     Set is Set0 \/ 1<<(Member-First).
-
-members(0, []) :- !.
-members(Set, [Member|Members]) :-
-    Member is lsb(Set),
-    Rest is Set /\ (Set-1),
-    members(Rest, Members).
 
 %!  weighted_sum(+WeightedSets, -Column) is det.
 %

@@ -6,6 +6,7 @@
 :- use_module(changes).
 :- use_module(dependencies, [calls/3, reachable/3]).
 :- use_module(goals).
+:- use_module(picks, [first/3]).
 :- use_module(prelude, [with_trie/2]).
 :- use_module(store, [defined/3, stored_fact/2]).
 :- use_module(variables, [shared/3]).
@@ -109,9 +110,6 @@ limit_in(Theory, Predicates, Limit) :-
     member(Predicate, Predicates),
     calls(Theory, Predicate, Condition),
     bound(Condition, _, _, Limit).
-
-first(Count, List, First) :-
-    once(findnsols(Count, Member, member(Member, List), First)).
 
 works(Inquiry, Goal, Changes) :-
     within_budget,

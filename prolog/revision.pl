@@ -3,13 +3,14 @@
             load_rows/4,                % +Columns, +Rows, +Theory, -Reply
             revise/5                    % +Name, +Examples, +Options, +Theory, -Result
           ]).
-:- use_module(bitsets, [bitset/2]).
+:- use_module(bitsets, [bitset/2, members/2]).
 :- use_module(deadlines, [deadline/2, was_missed/1]).
 :- use_module(names, [variable_names/4]).
 :- use_module(program, [prepare/3]).
+:- use_module(revision_fixed, [guarded/3, infringed/3]).
 :- use_module(revision_programs, [changed_rules/4, install/2, written_program/3]).
 :- use_module(revision_search, [best_changes/3, state/3]).
-:- use_module(revision_world, [members/2, vector/3, with_world/4]).
+:- use_module(revision_world, [vector/3, with_world/4]).
 :- use_module(rows, [open_rows/4, store_rows/3]).
 :- use_module(store, [declare/2, defined/3, stored_rule/2]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
@@ -48,9 +49,10 @@ load_rows(Columns, Rows, Theory, []) :-
 %   `columns` of a table, the `classes` of a target with a value, what is `fixed` (predicates and
 %   ids of rules), the `seed`, the `seconds` and whether it is `validating`.
 %
-%   Result is result(Edits, Validation, IsCutShort). Validation is tested(Count, Before, After),
-%   with how many were right. An edit is edit(Kind, Id, Next, Clause, Fixes, Breaks): the rule Id,
-%   which may be new(Number), is now clause(Head, Body, Names), ahead of the rule Next; or `none`.
+%   Result is result(Edits, Doubted, Validation, IsCutShort). Doubted is what is fixed and stands in
+%   the way of a better repair. Validation is tested(Count, Before, After), with how many were
+%   right. An edit is edit(Kind, Id, Next, Clause, Fixes, Breaks): the rule Id, which may be
+%   new(Number), is now clause(Head, Body, Names), ahead of the rule Next; or `none`.
 
 revise(Name, examples(Arguments, Signs, Cases), Options, Theory, Result) :-
     dict_create(Given, settings, Options),
@@ -68,18 +70,30 @@ revise(Name, examples(Arguments, Signs, Cases), Options, Theory, Result) :-
     prepare(Theory, [], plain),
     with_world(Theory, Settings, World, revised(World, Name, Arguments, Result)).
 
-revised(World0, Name, Arguments, result(Edits, Validation, IsCutShort)) :-
+revised(World0, Name, Arguments, result(Edits, Doubted, Validation, IsCutShort)) :-
     maplist(vector(World0), Arguments, Vectors),
     Goal =.. [Name|Vectors],
     written_program(World0, Goal, Written),
-    World = World0.put(_{goal:Goal, written:Written}),
+    findall('$unknown', between(1, World0.size, _), Cells),
+    vector(World0, Cells, Unknown),
+    World = World0.put(_{goal:Goal, written:Written, unknown:Unknown}),
     install(World, Written),
-    best_changes(World, World.all, Changes),
+    best_changes(World, World.all, Cost-Changes),
+    doubted(World, Cost, Doubted),
     ( was_missed(World.deadline) -> IsCutShort = true ; IsCutShort = false ),
     deadline(1.0e6, Never),
     Patient = World.put(deadline, Never),
     findall(Edit, edit(Patient, Changes, Edit), Edits),
     validation(World, Patient, Validation).
+
+doubted(World, Cost, Doubted) :-
+    (   once(guarded(World, _, _)),
+        best_changes(World.put(fixed, []), World.all, Lower-Changes),
+        Lower < Cost,
+        setof(Fixed, infringed(World, Changes, Fixed), Found)
+    ->  Doubted = Found
+    ;   Doubted = []
+    ).
 
 validation(World, Patient, Validation) :-
     numlist(1, World.size, Numbers),
@@ -100,7 +114,7 @@ tested(World, Patient, Fold, tested(Count0, Before0, After0), Tested) :-
     Rows is World.all xor Fold,
     (   Count0 < Enough,
         \+ was_missed(World.deadline),
-        best_changes(World, Rows, Changes),
+        best_changes(World, Rows, _-Changes),
         \+ was_missed(World.deadline)
     ->  maplist(outcome_of(Patient), [[], Changes], [outcome(Old, _), outcome(New, _)]),
         Count is Count0+popcount(Fold),

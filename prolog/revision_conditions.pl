@@ -3,6 +3,7 @@
             enriching/4,                % +Features, +Pivot, +Slope, -Condition
             best_conjunction/4          % +Features, +Pivot, +Slope, -Condition
           ]).
+:- use_module(picks, [first/3]).
 :- use_module(revision_scales, [fine_cut/6, rough_cut/6, side/2]).
 :- use_module(library(apply), [foldl/4, include/3]).
 :- use_module(library(lists), [append/3]).
@@ -32,10 +33,6 @@ best_condition(Features, Pivot, Slope, Least, Condition) :-
 
 gains(Least, _-pick(_, _, _, Gain, _)) :-
     Gain >= Least.
-
-first(Most, List, Prefix) :-
-    length(Some, Most),
-    ( append(Some, _, List) -> Prefix = Some ; Prefix = List ).
 
 picks(Features, Pivot, Weight, Slope, Picks) :-
     foldl(group_picks(Pivot, Weight, Slope), Features, Unsorted, []),

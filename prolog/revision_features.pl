@@ -6,7 +6,8 @@
             has_values/2,               % +Scope, +Variable
             bindings_of/3               % +Scope, +Term, -Bindings
           ]).
-:- use_module(revision_programs, [indicator/2, reached/3, stamp/3]).
+:- use_module(goals, [indicator/2]).
+:- use_module(revision_programs, [reached/3, stamp/3]).
 :- use_module(revision_scales, [scale/4]).
 :- use_module(revision_sets, [either/3, holding/5, solution/5]).
 :- use_module(revision_world, [cell/3, in_time/1, is_vector/1, kept/4, remembered/4]).

@@ -2,12 +2,13 @@
           [ induced/6                   % +World, +State, +Predicate, +Scope, +Pivot, -Goals
           ]).
 :- use_module(bias, [bias/5]).
+:- use_module(bitsets, [members/2]).
 :- use_module(deadlines, [deadline/2, time_left/2]).
 :- use_module(goals, [conjuncts/2]).
 :- use_module(program, [ensure/2, prepare/3]).
 :- use_module(revision_features, [bindings_of/3, has_values/2, usable/4]).
 :- use_module(revision_programs, [install/2]).
-:- use_module(revision_world, [cell/3, members/2, remembered/4]).
+:- use_module(revision_world, [cell/3, remembered/4]).
 :- use_module(rule_search, [search_rules/5]).
 :- use_module(samples, [pooled_cases/4, sample/3]).
 :- use_module(store, [with_facts/3]).

@@ -1,14 +1,15 @@
 :- module(revision_programs,
           [ written_program/3,          % +World, +Goal, -Program
+            program_after/3,            % +World, +Changes, -Program
             changed_program/5,          % +World, +Predicate, +Changes, +Program0, -Program
             changed_rules/4,            % +World, +Predicate, +Changes, -Rules
             reached/3,                  % +Program, +Predicates, -Reached
             stamp/3,                    % +Program, +Predicates, -Stamp
             callees/3,                  % +World, +Goal, -Predicates
-            install/2,                  % +World, +Program
-            indicator/2                 % +Goal, -Predicate
+            install/2                   % +World, +Program
           ]).
-:- use_module(goals, [conjunction/2, conjuncts/2, goal_kind/3, normal_form/3, subgoal/3]).
+:- use_module(goals,
+              [conjunction/2, conjuncts/2, goal_kind/3, indicator/2, normal_form/3, subgoal/3]).
 :- use_module(program, [prepare/3]).
 :- use_module(revision_world, [remembered/4]).
 :- use_module(store).
@@ -92,11 +93,6 @@ is_derived(Theory, Goal) :-
     ;   Kind == rules
     ).
 
-%!  indicator(+Goal, -Predicate) is det.
-
-indicator(Goal, Name/Arity) :-
-    functor(Goal, Name, Arity).
-
 %!  reached(+Program, +Predicates, -Reached) is det.
 %!  stamp(+Program, +Predicates, -Stamp) is det.
 %
@@ -142,6 +138,16 @@ add_numbered(Theory, rule(Head, Body, Id0, Names)) :-
                  /*******************************
                  *           CHANGES            *
                  *******************************/
+
+%!  program_after(+World, +Changes, -Program) is det.
+
+program_after(World, Changes, Program) :-
+    findall(Predicate, member(change(Predicate, _, _, _), Changes), Changed),
+    sort(Changed, Predicates),
+    foldl(with_changes(World, Changes), Predicates, World.written, Program).
+
+with_changes(World, Changes, Predicate, Program0, Program) :-
+    changed_program(World, Predicate, Changes, Program0, Program).
 
 %!  changed_program(+World, +Predicate, +Changes, +Program0, -Program) is det.
 %!  changed_rules(+World, +Predicate, +Changes, -Rules) is det.

@@ -4,8 +4,8 @@
             fine_cut/6,                 % +Scale, +Pivot, +Slope, +Operators, -Cut, -Set
             side/2                      % ?Operator, ?Side
           ]).
-:- use_module(bitsets, [bitset/2]).
-:- use_module(revision_world, [cell/3, kept/4, members/2]).
+:- use_module(bitsets, [bitset/2, members/2]).
+:- use_module(revision_world, [cell/3, kept/4]).
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [foldl/4, foldl/5]).
 :- use_module(library(lists), [last/2, member/2, nth0/3]).
@@ -207,7 +207,8 @@ between_steps(Steps, Gain0, Gaps) :-
     ).
 
 %   roundest(+Operator, +Low, +High, +Spread, -Threshold, -Bits): Threshold parts Low from High.
-%   It is a multiple of the largest unit of the form 1 or 5 times a power of ten.
+%   It is a multiple of the largest unit of the form 1 or 5 times a power of ten. A date parts
+%   two years, or else two months, if it can.
 
 roundest(Operator, Low, High, Spread, Threshold, Bits) :-
     ( memberchk(Operator, [>=, <]) -> Edge = High ; Edge = Low ),
@@ -223,5 +224,15 @@ roundest(Operator, Low, High, Spread, Threshold, Bits) :-
         ( integer(Exact) -> Threshold = Exact ; Threshold is float(Exact) ),
         ( Threshold =:= Edge -> true ; Low < Threshold, Threshold < High )
     ->  Bits is log(2 + Spread/Unit)/log(2)
+    ;   High = date(Year, Month, _),
+        member(First-Bits, [date(Year, 1, 1)-5, date(Year, Month, 1)-7]),
+        Low @< First
+    ->  ( Edge == High -> Threshold = First ; day_before(First, Threshold) )
     ;   Threshold-Bits = Edge-8
     ).
+
+day_before(date(Year, Month, Day), Before) :-
+    Previous is Day-1,
+    date_time_stamp(date(Year, Month, Previous, 0, 0, 0, 0, -, -), Stamp),
+    stamp_date_time(Stamp, date(Y, M, D, _, _, _, _, _, _), 'UTC'),
+    Before = date(Y, M, D).

@@ -1,13 +1,14 @@
 :- module(revision_search,
-          [ best_changes/3,             % +World, +Rows, -Changes
+          [ best_changes/3,             % +World, +Rows, -Best
             state/3                     % +World, +Changes, -State
           ]).
 :- use_module(revision_edits, [proposals/3]).
-:- use_module(revision_programs, [changed_program/5]).
+:- use_module(revision_fixed, [bypassed/3]).
+:- use_module(revision_programs, [program_after/3]).
 :- use_module(revision_sets, [outcome/3]).
 :- use_module(revision_sites, [site/3]).
 :- use_module(library(aggregate), [aggregate_all/3]).
-:- use_module(library(apply), [foldl/4]).
+:- use_module(library(apply), [exclude/3]).
 :- use_module(library(lists), [append/3, member/2, select/3]).
 :- use_module(library(pairs), [map_list_to_pairs/3, pairs_values/2]).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
@@ -26,14 +27,15 @@ A state is a dict of the `changes`, a `key` for them, the `program` and its `out
 most_verified(3).                           % proposals, for each manner of climbing
 few_mistakes(8).
 
-%!  best_changes(+World, +Rows, -Changes) is det.
+%!  best_changes(+World, +Rows, -Best) is det.
 %
-%   Changes give the examples Rows their shortest description, or the best that there was time for.
+%   Best is Cost-Changes: those that give the examples Rows their shortest description, or the best
+%   that there was time for.
 
-best_changes(World, Rows, Changes) :-
+best_changes(World, Rows, Cost-Changes) :-
     Record = record(inf, []),
     catch(searched(World, Rows, Record), out_of_time, true),
-    arg(2, Record, Changes).
+    Record = record(Cost, Changes).
 
 searched(World, Rows, Record) :-
     state(World, [], State),
@@ -48,15 +50,10 @@ searched(World, Rows, Record) :-
 %!  state(+World, +Changes, -State) is det.
 
 state(World, Changes, state{changes:Changes, key:Key, program:Program, outcome:Outcome}) :-
-    findall(Predicate, member(change(Predicate, _, _, _), Changes), Changed),
-    sort(Changed, Predicates),
-    foldl(with_changes(World, Changes), Predicates, World.written, Program),
+    program_after(World, Changes, Program),
     findall(Hash, member(def(_, _, Hash, _), Program), Hashes),
     variant_sha1(Hashes, Key),
     outcome(World, Program, Outcome).
-
-with_changes(World, Changes, Predicate, Program0, Program) :-
-    changed_program(World, Predicate, Changes, Program0, Program).
 
 climbs(Search, State) :-
     forall(member(Manner, [thrifty, greedy]), climb(Manner, Search, State)).
@@ -110,7 +107,8 @@ step(Search, State, Cost-Change) :-
     Right < popcount(Search.rows),
     noise(Wrong, Right+Wrong, Noise),
     Slope is max(2, min(6, log((1-Noise)/Noise)/log(2))),
-    proposals(Search.put(slope, Slope), State, Proposals),
+    proposals(Search.put(slope, Slope), State, All),
+    exclude(bypasses(Search.world, State.changes), All, Proposals),
     most_verified(Most),
     distinct(Change,
              ( member(Manner, [thrifty, greedy]),
@@ -121,6 +119,10 @@ step(Search, State, Cost-Change) :-
     tally(Search, Next, More, Fewer),
     More-Fewer > Right-Wrong,
     cost(Search, Next, Cost).
+
+bypasses(World, Earlier, _-Change) :-
+    append(Earlier, [Change], Changes),
+    bypassed(World, Changes, _).
 
 ranked(Manner, Search, Now, Steps, Ranked) :-
     map_list_to_pairs(rank(Manner, Search.place, Now), Steps, Keyed),
@@ -137,6 +139,7 @@ rank(Manner, Place, Now, Cost-change(_, _, _, Bits), Rank) :-
 revisit(Search) :-
     Search.record = record(Cost, Changes),
     (   fewer(Changes, Kept),
+        \+ bypassed(Search.world, Kept, _),
         state(Search.world, Kept, State),
         climbs(Search, State),
         arg(1, Search.record, Now),

@@ -5,8 +5,8 @@
             head_values/4               % +World, +Goal, +Rules, -Values
           ]).
 :- use_module(builtins, [comparison/4]).
-:- use_module(goals, [keys_value/3, with_value/3]).
-:- use_module(revision_programs, [indicator/2, reached/3]).
+:- use_module(goals, [indicator/2, keys_value/3, with_value/3]).
+:- use_module(revision_programs, [reached/3]).
 :- use_module(revision_world, [remembered/4]).
 :- use_module(store, [declared_for/3, defined/3]).
 :- use_module(variables, [others/3, shared/3]).
@@ -196,20 +196,24 @@ filled(site(_, Predicate, Action, Hole, _), Goal, Kind-Bits, Change) :-
 %
 %   The same repair can often be made in several places. Goals belong where the rules already speak
 %   of such things, and not in the definition of one column's range, nor, if they read facts, among
-%   rules that only combine conclusions, as those at the top do.
+%   rules that only combine conclusions, as those at the top do. Those are where a conclusion
+%   belongs.
 
-strangeness(World, site(_, Predicate, _, _, _), Goals, Bits) :-
+strangeness(World, site(Role, Predicate, _, _, _), Goals, Bits) :-
     memberchk(def(Predicate, Rules, _, _), World.written),
     findall(Body, member(rule(_, Body, _, _), Rules), Bodies),
     maplist(vocabulary(World), [Bodies, Goals], [Usual, New]),
     (   subset(New, [comparison|Usual])
     ->  Bits = 0
-    ;   (   Usual = [comparison, facts-_]
-        ;   memberchk(facts-_, New),
-            \+ memberchk(facts-_, Usual),
-            ( Usual = [rules-_|_] ; Usual \== [], indicator(World.goal, Predicate) )
-        )
+    ;   Usual = [comparison, facts-_]
+    ->  ( Role == rule -> Bits = 2 ; Bits = 3 )
+    ;   memberchk(facts-_, New),
+        \+ memberchk(facts-_, Usual),
+        ( memberchk(rules-_, Usual) ; Usual \== [], indicator(World.goal, Predicate) )
     ->  Bits = 3
+    ;   New = [rules-_|_],
+        Usual = [rules-_|_]
+    ->  Bits = 0.5
     ;   Bits = 1
     ).
 

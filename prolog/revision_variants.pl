@@ -9,6 +9,7 @@
 :- use_module(revision_sets, [solution/5]).
 :- use_module(revision_sites, [filled/4, head_values/4]).
 :- use_module(store, [defined/3, stored_fact/2]).
+:- use_module(variables, [among/2]).
 :- use_module(library(lists), [append/3, member/2, nth1/3, nth1/4, select/3, select/4]).
 
 /** <module> Small edits: another number, constant, direction or relation in what was written
@@ -119,7 +120,7 @@ altered(World, Program, Scope, Goal, New, 'change condition'-Bits) :-
     member(Other, Values),
     exchanged(Old, Other, Put),
     Open = Put^New.
-altered(World, _, _, Goal, New, 'change condition'-5) :-
+altered(World, _, Known-_, Goal, New, 'change condition'-5) :-
     World.columns == [],
     defined(World.theory, Goal, _),
     Goal =.. [Name|Arguments],
@@ -131,6 +132,11 @@ altered(World, _, _, Goal, New, 'change condition'-5) :-
     ;   append(Front, [X, Y|Back], Arguments),
         append(Front, [Y, X|Back], Swapped),
         New =.. [Name|Swapped]
+    ;   select(Old, Arguments, Joined, Changed),
+        var(Old),
+        member(Joined, Known),
+        \+ among(Joined, Arguments),
+        New =.. [Name|Changed]
     ).
 
 %   constant(+World, +Goal, -Old, -Value, -Open, -Asking): Goal tests for the constant or list Old.

@@ -6,7 +6,6 @@
             is_vector/1,                % @Term
             has_vector/1,               % @Term
             cell/3,                     % +Value, ?Number, -Cell
-            members/2,                  % +Set, -Numbers
             in_time/1,                  % +World
             run/3                       % +World, +Goal, -Answers
           ]).
@@ -109,12 +108,6 @@ cell('$vector'(Name), Number, Cell) :-
     Cell \== '$none',
     Cell \== '$unknown'.
 cell(Constant, _, Constant).
-
-%!  members(+Set, -Numbers) is det.
-
-members(Set, Numbers) :-
-    Last is msb(Set \/ 1),
-    findall(Number, ( between(1, Last, Number), getbit(Set, Number) =:= 1 ), Numbers).
 
 %!  in_time(+World) is det.
 %

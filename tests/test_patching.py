@@ -1,6 +1,7 @@
 """Edits to a theory's text: it reads as the edited theory, and the rest stays as it was."""
 
 import pickle
+import re
 from dataclasses import replace
 from random import Random
 
@@ -8,15 +9,24 @@ import pytest
 
 import mlrules as ml
 from mlrules.language.spans import comments
-from mlrules.language.statements import Declaration
+from mlrules.language.statements import Declaration, expand
 from mlrules.language.terms import chain, operands
-from mlrules.render.revisions import diff, report_text
-from mlrules.symbolic.revision.edits import Edit, applied
-from mlrules.symbolic.revision.patching import patched
+from mlrules.render.revisions import Verdict, report_text
+from mlrules.symbolic.revision.edits import Edit, outcome, place
+from mlrules.symbolic.revision.patching import diff_of, patched
 
 
 def clause(text):
     return ml.parse(text).clauses[0] if text else None
+
+
+def applied(theory, edits):
+    """`theory` after `edits`: the reference for `patched`, without any text."""
+    statements = [*expand(theory.statements)]
+    for edit in edits:
+        at = place(statements, edit)
+        statements[at : at + (edit.before is not None)] = outcome(edit)
+    return ml.Theory(statements)
 
 
 def edited(theory, index, new):
@@ -38,10 +48,15 @@ LEADING = "p(X) if a(X)  % one\n    and b(X)  % two\n    and c(X).\n"
         ("p if a or  b.", 0, "p if (a ; b), c.", "p if (a or  b), c."),
         ("好（X） if 甲（X，1），乙（X）。", 0, "好(X) if 甲(X, 1), 丙(X, 2), 乙(X).",
          "好（X） if 甲（X，1），丙（X，2），乙（X）。"),
-        (TALL, 0, "p(X) if a(X).", "p(X) :-  % why\n    a(X).  % one\n    % two\n"),
-        (TALL, 0, "p(X) if b(X).", "p(X) :-  % why\n    % one\n    b(X).  % two\n"),
+        (TALL, 0, "p(X) if a(X).",
+         "p(X) :-  % why\n    a(X).  % one\n    % two (condition dropped)\n"),
+        (TALL, 0, "p(X) if b(X).",
+         "p(X) :-  % why\n    % one (condition dropped)\n    b(X).  % two\n"),
         (TALL, 0, "p(X) if a(X), b(X), not c(X).", TALL.replace(".", ",") + "    \\+ c(X).\n"),
-        (TALL, 0, None, "% why\n    % one\n    % two\n"),
+        (TALL, 0, None, "% why#    % one#    % two#".replace("#", " (rule dropped)\n")),
+        ("p if at_least(1, [a, b]).", 0, "p if at_least(1, [a, b, c]).",
+         "p if at_least(1, [a, b, c])."),
+        ("p if q, r(1, u).", 0, "p if q, not s(2).", "p if q, not s(2)."),
         (TALL, None, "p(Y) if c(Y), d(Y).", TALL + "p(Y) :-\n    c(Y),\n    d(Y).\n"),
         (LEADING, 0, "p(X) if a(X), b(X).", "p(X) if a(X)  % one\n    and b(X).  % two\n"),
         (LEADING, 0, "p(X) if a(X), d, b(X), c(X).", LEADING.replace("one\n", "one\n    and d\n")),
@@ -98,7 +113,8 @@ def test_patched_text_is_the_edited_theory_with_every_comment(seed):
         edits.append(random_edit(applied(theory, edits), random))
     revised = patched(theory, edits)
     assert ml.parse(str(revised)) == revised == applied(theory, edits)
-    assert sorted(comments(str(revised))) == sorted(comments(text))
+    unmarked = re.sub(r" \(\w+ dropped\)", "", str(revised))
+    assert sorted(comments(unmarked)) == sorted(comments(text))
 
 
 def test_imports_and_includes_work_wherever_it_is_saved(tmp_path):
@@ -115,6 +131,25 @@ def test_imports_and_includes_work_wherever_it_is_saved(tmp_path):
             revised.save(tmp_path / name)
             assert ml.load(tmp_path / name) == revised
             assert "p(X)  if" in (tmp_path / name).read_text()
+
+
+def test_an_included_rule_is_edited_in_its_own_file_and_keeps_its_comments(tmp_path):
+    texts = {
+        "main": '@include "shared.rules". % ours\np  if q. % top\n',
+        "shared": '% shared\nq  if a. % one\n@include "deep.rules".\nq if b. % two\n% end',
+        "deep": "% deep\na  if c.\n",
+    }
+    for name, text in texts.items():
+        (tmp_path / f"{name}.rules").write_text(text)
+    theory = ml.load(tmp_path / "main.rules")
+    edits = [Edit("", theory.clauses[0], clause("q if d.")), Edit("", None, clause("a if e."))]
+    revised, lines = patched(theory, edits), diff_of(theory, edits).splitlines()
+    assert str(revised) == (
+        "% ours\n% shared\nq  if d. % one\n% deep\na  if c.\na  if e.\nq if b. % two\n% end\n"
+        "p  if q. % top\n"
+    )
+    changed = [line.split("\t")[0].split("/")[-1] for line in lines if line[0] == "+"]
+    assert changed == ["shared.rules", "+q  if d. % one", "deep.rules", "+a  if e."]
 
 
 def test_other_theories_are_printed_anew_only_if_they_must_be(tmp_path):
@@ -139,15 +174,15 @@ def test_pickles_and_model_files_keep_the_text(tmp_path):
 def test_diff_and_report():
     theory = ml.parse("% c\np(X) :- X>1.\n")
     edit = Edit("move threshold", theory.clauses[0], clause("p(X) if X > 2."), (3, 5))
-    assert diff(theory, patched(theory, [edit])).endswith(" % c\n-p(X) :- X>1.\n+p(X) :- X>2.\n")
-    assert report_text([edit], 0.5, 0.75).splitlines() == [
+    assert diff_of(theory, [edit]).endswith(" % c\n-p(X) :- X>1.\n+p(X) :- X>2.\n")
+    assert report_text([edit], Verdict((4, 2, 3), is_held_out=True)).splitlines() == [
         "1. move threshold in p/1 (<text>:2)",
         "   - p(X) if X > 1.",
         "   + p(X) if X > 2.",
         "   fixes 2 rows: 3, 5",
         "   breaks none",
         "",
-        "Validated accuracy: 50.0% before, 75.0% after.",
+        "Accuracy on 4 held-out rows: 50.0% before, 75.0% after.",
     ]
     with pytest.raises(ml.InputError, match="no clause"):
         patched(theory, [edit, edit])

@@ -1,6 +1,6 @@
 """Theories with faults planted at random, and examples that the true theory labels."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -17,8 +17,10 @@ from mlrules.language.terms import Term, Value, Var, chain, indicator, operands,
 from mlrules.symbolic.revision.declaring import new_declarations
 
 KINDS = ("moved threshold", "dropped condition", "extra condition", "dropped rule", "extra rule")
+OTHER_KINDS = ("wrong category", "flipped comparison", "wrong column")
 NOISE, LEAST_CHANGE, UNSEEN = 0.05, 0.03, 5000
-_COMPARISONS = ("<", ">", "=<", ">=")
+_ATTEMPTS = 30
+_OPPOSITES = {"<": ">=", ">": "=<", "=<": ">", ">=": "<"}
 
 
 class Trial(NamedTuple):
@@ -36,13 +38,13 @@ class Trial(NamedTuple):
         return frame.drop(columns=self.target), frame[self.target]
 
 
-def trial(name: str, seed: int, rows: int = 2000) -> Trial:
+def trial(name: str, seed: int, rows: int = 2000, kinds: Sequence[str] = KINDS) -> Trial:
     """The faults and the unseen rows depend on `name` and `seed` only."""
     true = ml.load(Path(__file__).with_name(f"{name}.rules"))
     [(target, _)] = true.targets
     rng, random = np.random.default_rng(seed), Random(f"{name} {seed}")
     unseen, train = (pd.DataFrame(POPULATIONS[name](rng, size)) for size in (UNSEEN, rows))
-    faulty, planted = _planted(true, random.randint(1, 3), unseen, random)
+    faulty, planted = _planted(true, random.randint(1, 3), kinds, unseen, random)
     unseen[target] = decisions(true, unseen)
     train[target] = decisions(true, train) ^ (rng.random(rows) < NOISE)
     return Trial(true, ml.parse(str(faulty)), len(planted), train, unseen, target, planted)
@@ -54,9 +56,12 @@ def decisions(theory: ml.Theory, frame: pd.DataFrame) -> Any:
 
 
 def _planted(
-    true: ml.Theory, count: int, frame: pd.DataFrame, random: Random
+    true: ml.Theory, count: int, kinds: Sequence[str], frame: pd.DataFrame, random: Random
 ) -> tuple[ml.Theory, tuple[str, ...]]:
-    """Each fault is in a clause of its own, and matters both alone and beside the others."""
+    """Each fault is in a clause of its own, and matters both alone and beside the others.
+
+    There are fewer than `count` if the first ones leave no room for another.
+    """
     faults: dict[Clause, list[Clause]] = {}
     planted: list[str] = []
     decided = cache(lambda theory: decisions(theory, frame))
@@ -70,8 +75,9 @@ def _planted(
         left, right = (decided(with_faults(each)) for each in (one, other))
         return bool(np.mean(left != right) >= LEAST_CHANGE)
 
-    while len(faults) < count:
-        kind = random.choice(KINDS)
+    for kind in (random.choice(kinds) for _ in range(_ATTEMPTS)):
+        if len(faults) == count:
+            break
         options = [*_options(kind, with_faults(faults), frame, random)]
         options = [(old, new) for old, new in options if old in true.clauses and old not in faults]
         random.shuffle(options)
@@ -112,14 +118,29 @@ def _bodies(
         name = random.choice([name for name in frame if all(g.name != name for g in goals)])
         yield [*goals, *_test(row, frame[name], random)]
     for i, goal in enumerate(goals):
-        compares = goal.name in _COMPARISONS
+        compares = goal.name in _OPPOSITES
         if kind == "moved threshold" and compares:
             moved = Term(goal.name, goal.args[0], _moved(goal.args[1], random))
             yield [*goals[:i], moved, *goals[i + 1 :]]
+        elif kind == "flipped comparison" and compares:
+            yield [*goals[:i], Term(_OPPOSITES[goal.name], *goal.args), *goals[i + 1 :]]
+        elif kind in OTHER_KINDS and goal.name in frame:
+            yield from ([*goals[:i], g, *goals[i + 1 :]] for g in _misread(kind, goal, frame))
         elif kind == "dropped condition" and (compares or variables(goal) == [row]):
             rest = [*goals[: i - compares], *goals[i + 1 :]]  # a number goes with its comparison
             if rest:
                 yield rest
+
+
+def _misread(kind: str, goal: Term, frame: pd.DataFrame) -> list[Term]:
+    """Goals that ask for another category than `goal` does, or read another column of numbers."""
+    row, value = goal.args
+    numbers = [*frame.select_dtypes("number")]
+    if kind == "wrong column" and goal.name in numbers:
+        return [Term(name, row, value) for name in numbers if name != goal.name]
+    if kind == "wrong category" and isinstance(value, str):
+        return [Term(goal.name, row, each) for each in sorted({*frame[goal.name]} - {value})]
+    return []
 
 
 def _moved(threshold: float, random: Random) -> float:

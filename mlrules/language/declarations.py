@@ -1,13 +1,21 @@
 """From the term that was read to the statement that it makes, checking its form."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from mlrules.language.errors import Error, Source, suggest
+from mlrules.language.errors import Error, InputError, Source, suggest
 from mlrules.language.inputs import PLAIN, is_input
-from mlrules.language.statements import Clause, Declaration, Import, Statement, imports_among
-from mlrules.language.terms import Term, Value, Var, is_term, operands, subterms
+from mlrules.language.statements import (
+    Case,
+    Clause,
+    Declaration,
+    Facts,
+    Import,
+    Statement,
+    imports_among,
+)
+from mlrules.language.terms import Term, Value, Var, indicator, is_term, operands, subterms
 
 
 def is_goal(term: Value) -> bool:
@@ -112,6 +120,38 @@ def check_names(statements: Sequence[Statement]) -> None:
             case Declaration("fixed", str(name)) if name not in names:
                 hint = f"write @rule {name}: before a rule, or a predicate's arity, as in {name}/2"
                 raise Error(f"no rule is named {name}", suggest(name, names) or hint, each.source)
+
+
+def check_fixed(statements: Sequence[Statement], columns: Iterable[str] = ()) -> None:
+    """Each predicate that `@fixed` names is in a whole theory, or among the `columns` of its table.
+
+    Reading cannot tell, as a theory may get its facts later.
+    """
+    marks = [s for s in statements if isinstance(s, Declaration) and s.kind == "fixed"]
+    known = {*_predicates(statements), *((name, 2) for name in columns)} if marks else set()
+    for mark in marks:
+        if is_indicator(mark.term) and mark.term.args not in known:
+            name = "{}/{}".format(*mark.term.args)
+            hint = suggest(name, [f"{word}/{arity}" for word, arity in known])
+            message = f"@fixed names {name}, which the theory does not have"
+            raise InputError(message, hint or "correct its name and arity", mark.source)
+
+
+def _predicates(statements: Iterable[Statement]) -> Iterator[tuple[str, int]]:
+    for each in statements:
+        match each:
+            case Facts():
+                yield from each.indicators()
+            case Case():
+                yield from _predicates(each.statements)
+            case Clause():
+                yield from map(indicator, filter(is_goal, subterms([each.head, each.body])))
+            case Import():
+                yield each.name, len(each.columns)
+            case Declaration("input", Term(":", (name, _))):
+                yield name, 2
+            case Declaration("operational" | "target", term) if is_indicator(term):
+                yield term.args
 
 
 def _check_columns(relation: Term, source: Source) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from difflib import unified_diff
 from typing import TYPE_CHECKING, Any
 
@@ -16,10 +17,35 @@ if TYPE_CHECKING:
 _SHOWN = 8
 
 
+@dataclass(frozen=True)
+class Verdict:
+    """What is known of some edits. `tested` counts examples, and those right before and after.
+
+    `doubted` names what is `@fixed` and stood in the way. Fixes and breaks may be those among
+    the `sampled` examples only.
+    """
+
+    tested: tuple[int, int, int]
+    is_cut_short: bool = False
+    doubted: tuple[str, ...] = ()
+    noun: str = "rows"
+    is_held_out: bool = False
+    sampled: int | None = None
+
+    @property
+    def accuracy(self) -> tuple[float, float] | None:
+        count, before, after = self.tested
+        return (before / count, after / count) if count else None
+
+
 def diff(theory: Theory, revised: Theory) -> str:
     """The lines that differ between the two as they are written, as a unified diff."""
     name = theory.written.file if theory.written else "<text>"
-    old, new = (re.findall(r".*\n|.+", as_written(each).text) for each in (theory, revised))
+    return file_diff(name, as_written(theory).text, as_written(revised).text)
+
+
+def file_diff(name: str, written: str, revised: str) -> str:
+    old, new = (re.findall(r".*\n|.+", text) for text in (written, revised))
     return "".join(
         line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
         for line in unified_diff(old, new, name, name, "as written", "revised")
@@ -44,25 +70,37 @@ def edit_text(edit: "Edit") -> str:
     return "\n   ".join([heading, *lines])
 
 
-def report_text(
-    edits: Sequence["Edit"], before: float | None, after: float | None, basis: str = ""
-) -> str:
-    """Each edit, then the validated accuracy `before` and `after` them, if it is known.
-
-    `basis` says how it was measured, as in "on 400 held-out rows".
-    """
-    return "\n\n".join(_paragraphs(edits, before, after, f" {basis}".rstrip()))
+def report_text(edits: Sequence["Edit"], verdict: Verdict) -> str:
+    """Each edit, then the validated accuracy if it is known, and what limited the search."""
+    return "\n\n".join(_paragraphs(edits, verdict))
 
 
-def _paragraphs(
-    edits: Sequence["Edit"], before: float | None, after: float | None, basis: str
-) -> Iterator[str]:
-    if not edits:
-        yield "No edit fits the examples better than the theory as it is."
+def _paragraphs(edits: Sequence["Edit"], verdict: Verdict) -> Iterator[str]:
     yield from (f"{number}. {edit}" for number, edit in enumerate(edits, 1))
-    if before is not None and after is not None:
-        change = f"{before:.1%} before, {after:.1%} after" if edits else f"{before:.1%}"
-        yield f"Validated accuracy{basis}: {change}."
+    if verdict.is_cut_short:
+        outcome = "there may be better edits" if edits else "no edit was found in time"
+        yield f"The time limit was reached, so {outcome}."
+    elif not edits:
+        allowed = " that @fixed allows" * bool(verdict.doubted)
+        yield f"No edit{allowed} fits the examples better than the theory as it is."
+    if verdict.doubted:
+        yield (
+            f"The examples would fit better without @fixed {', '.join(verdict.doubted)}."
+            + " The edits above may be working around that." * bool(edits)
+        )
+    if verdict.sampled:
+        yield f"In the time, fixes and breaks were counted in {verdict.sampled:,} {verdict.noun}."
+    if verdict.accuracy:
+        yield _accuracy(verdict, *verdict.accuracy, has_edits=bool(edits))
+
+
+def _accuracy(verdict: Verdict, before: float, after: float, has_edits: bool) -> str:
+    count, is_changed = verdict.tested[0], has_edits or before != after
+    change = f"{before:.1%} before, {after:.1%} after" if is_changed else f"{before:.1%}"
+    if verdict.is_held_out:
+        return f"Accuracy on {count:,} held-out {verdict.noun}: {change}."
+    basis = f"{count:,} {verdict.noun} (the search repeated without them)"
+    return f"Cross-validated accuracy on {basis}: {change}."
 
 
 def _examples(examples: Sequence[Any]) -> str:

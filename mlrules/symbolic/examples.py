@@ -5,7 +5,7 @@ from typing import Any
 
 from mlrules.language.errors import InputError
 from mlrules.language.statements import Case, Example
-from mlrules.language.terms import Term, indicator
+from mlrules.language.terms import Term, Value, indicator, variables
 from mlrules.language.theory import Theory
 from mlrules.learner import labels_for
 
@@ -32,6 +32,22 @@ def examples_from(theory: Theory, X: Any, y: Any = None) -> tuple[Theory, list[E
             raise InputError("a label in y must be True or False")
         examples = [e._replace(positive=bool(b)) for e, b in zip(examples, labels, strict=True)]
     return theory, examples
+
+
+def predicate_of(examples: Iterable[Example]) -> tuple[str, int]:
+    """The one predicate of `examples`, of which there are some."""
+    found, *others = {indicator(example.goal): None for example in examples}
+    if others:
+        names = ", ".join(f"{name}/{arity}" for name, arity in (found, *others))
+        hint = "correct the odd ones, or choose one with @target"
+        raise InputError(f"the examples are of several predicates: {names}", hint)
+    return found
+
+
+def require_ground(values: list[Value]) -> None:
+    """Refuse goals of examples, or their arguments, that hold a variable."""
+    for variable in variables(values):
+        raise InputError(f"an example has the variable {variable}", "put a value in its place")
 
 
 def _with_cases(theory: Theory, more: Theory) -> Theory:

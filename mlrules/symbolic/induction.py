@@ -20,10 +20,10 @@ from mlrules.language.statements import (
     Statement,
     expand,
 )
-from mlrules.language.terms import Term, Value, Var, indicator, variables
+from mlrules.language.terms import Term, Value, Var, indicator
 from mlrules.language.theory import Theory
 from mlrules.learner import Learner, labels_for
-from mlrules.symbolic.examples import examples_from
+from mlrules.symbolic.examples import examples_from, predicate_of, require_ground
 from mlrules.symbolic.support import alone
 
 Predicate = tuple[str, int]
@@ -291,12 +291,7 @@ def _target(examples: list[Example]) -> Predicate:
     if not any(example.positive for example in examples):
         hint = "state some with @positive, or give goals and their labels to fit"
         raise InputError("there is no positive example to learn from", hint)
-    found = {indicator(example.goal): None for example in examples}
-    if len(found) > 1:
-        names = ", ".join(f"{name}/{arity}" for name, arity in found)
-        hint = "correct the odd ones, or choose one with @target"
-        raise InputError(f"the examples are of several predicates: {names}", hint)
-    [target] = found
+    target = predicate_of(examples)
     if not target[1]:
         hint = "name what each is about, as in cup(obj1)"
         raise InputError(f"the examples of {target[0]} have no arguments", hint)
@@ -317,8 +312,7 @@ def _rows(examples: Iterable[Example]) -> Raw:
     rows = [example.goal.args for example in examples]
     text = encode_rows(rows)
     if re.search(r"[\[(,](?:V\d+|_)[]),]", text):
-        for variable in variables([list(row) for row in rows]):
-            raise InputError(f"an example has the variable {variable}", "put a value in its place")
+        require_ground([list(row) for row in rows])
     return text
 
 

@@ -1,23 +1,22 @@
 """One change to a theory, and what it does to the theory's statements."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from mlrules.language.errors import InputError
-from mlrules.language.statements import Clause, Declaration, Statement, expand
+from mlrules.language.statements import Clause, Declaration, Statement
 from mlrules.language.terms import Term, indicator
-from mlrules.language.theory import Theory
 
 
 @dataclass(frozen=True)
 class Edit:
     """The clause `before` becomes `after`. A new rule has no `before`, a dropped one no `after`.
 
-    `kind` is "move threshold", "add condition", "drop condition", "change condition", "add rule"
-    or "drop rule". `fixes` and `breaks` are the examples, as row numbers or goals, that the edit
-    puts right and wrong. A new rule goes `ahead_of` that clause, or else after the others of its
-    predicate, but before a `@first` default.
+    `kind` is "move threshold", "add condition", "drop condition", "change condition",
+    "change value", "add rule" or "drop rule". `fixes` and `breaks` are the examples, as row numbers
+    or goals, that the edit puts right and wrong. A new rule goes `ahead_of` that clause, or else
+    after the others of its predicate, but before a `@first` default.
     """
 
     kind: str
@@ -31,15 +30,6 @@ class Edit:
         from mlrules.render.revisions import edit_text
 
         return edit_text(self)
-
-
-def applied(theory: Theory, edits: Iterable[Edit]) -> Theory:
-    """`theory` after `edits`: quicker than `patched`, as it keeps no text and declares nothing."""
-    statements: list[Statement] = [*expand(theory.statements)]
-    for edit in edits:
-        at = place(statements, edit)
-        statements[at : at + (edit.before is not None)] = outcome(edit)
-    return Theory(statements)
 
 
 def outcome(edit: Edit) -> list[Clause]:

@@ -1,11 +1,11 @@
 """`Revision`: the fewest edits that make a theory fit its examples. See prolog/revision.pl."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from time import monotonic
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mlrules.engine.engine import Engine
 from mlrules.engine.session import Session
@@ -13,27 +13,23 @@ from mlrules.engine.wire import encode_table, named
 from mlrules.fitting.columns import is_table
 from mlrules.fitting.estimator import Estimator
 from mlrules.fitting.settings import COUNT, FLAG, NONE, POSITIVE, SEED, either
+from mlrules.language.declarations import check_fixed
 from mlrules.language.errors import InputError
 from mlrules.language.explanations import Explanation
 from mlrules.language.statements import Case, Clause
-from mlrules.language.targets import Target
 from mlrules.language.terms import Term, Value
 from mlrules.language.theory import Theory
-from mlrules.render.revisions import diff, report_text
+from mlrules.render.revisions import Verdict, report_text
 from mlrules.statistical.explaining import as_table
 from mlrules.symbolic.examples import examples_from
+from mlrules.symbolic.revision.counting import Recount
 from mlrules.symbolic.revision.edits import Edit
-from mlrules.symbolic.revision.lessons import Lesson, goal_lesson, verdicts
-from mlrules.symbolic.revision.outcomes import (
-    Outcomes,
-    decisions,
-    explanation,
-    label_cells,
-    labels_of,
-)
-from mlrules.symbolic.revision.patching import patched
+from mlrules.symbolic.revision.labelling import LabelMap
+from mlrules.symbolic.revision.lessons import Goals, Lesson, verdicts
+from mlrules.symbolic.revision.outcomes import Outcomes, aimed, decisions, explanation, labels_of
+from mlrules.symbolic.revision.patching import diff_of, patched
 
-_SEARCHED = 6000  # rows
+_SEARCHED = 6000  # rows or goals
 _FOREVER = 1e6  # seconds
 _GRACE = 10  # seconds, for a search that is out of time to report
 
@@ -58,6 +54,7 @@ class Revision(Estimator):
     report_: str
     accuracy_: tuple[float, float] | None
     target_: tuple[str, int]
+    labels_: LabelMap
 
     def __init__(
         self,
@@ -79,69 +76,66 @@ class Revision(Estimator):
 
     def _fit(self, X: Any, y: Any) -> None:
         end = monotonic() + min(self.timeout or _FOREVER, _FOREVER)
-        tested, is_cut_short = (self._fit_table if is_table(X) else self._fit_goals)(X, y, end)
-        count, before, after = tested
+        if is_table(X):
+            theory, target = aimed(self.theory, X, y)
+            with Session(theory, self._limit, trusted=self.trusted, has_columns=True) as session:
+                outcomes = Outcomes(session, theory, target, X, y)
+                verdict = self._revise(session, outcomes, end)
+            self.labels_ = outcomes.label_map
+        else:
+            goals = Goals(self.theory, X, y)
+            with Session(goals.theory, self._limit, trusted=self.trusted) as session:
+                verdict = self._revise(session, goals, end)
+            self.labels_ = LabelMap([False, True], [False, True])
         self.theory_ = patched(self.theory, self.edits_)
-        self.diff_ = diff(self.theory, self.theory_)
-        self.accuracy_ = (before / count, after / count) if count else None
-        basis = f"on {count:,} held-out {'rows' if is_table(X) else 'examples'}"
-        old, new = self.accuracy_ or (None, None)
-        self.report_ = report_text(self.edits_, old, new, basis)
-        if is_cut_short:
-            self.report_ += "\n\nThe time limit was reached, so there may be better edits."
+        self.diff_ = diff_of(self.theory, self.edits_)
+        self.accuracy_, self.report_ = verdict.accuracy, report_text(self.edits_, verdict)
 
-    def _fit_goals(self, X: Any, y: Any, end: float) -> tuple[tuple[int, ...], bool]:
-        theory, lesson = goal_lesson(self.theory, X, y)
-        with Session(theory, self._limit, trusted=self.trusted) as session:
-            return self._search(session, lesson, end, validating=True)
+    def _revise(self, session: Session, source: Goals | Outcomes, end: float) -> Verdict:
+        """Many examples are searched in part. The others then validate the edits."""
+        is_large = len(source.usable) > 1.25 * _SEARCHED
+        places = self._generator().permutation(source.usable)
+        searched, others = np.split(places, [_SEARCHED if is_large else len(places)])
+        lesson = source.lesson(np.sort(searched))
+        check_fixed(source.theory.statements, lesson.columns)
+        self.target_ = source.target
+        if not (is_large or source.has_gaps):
+            return replace(self._search(session, lesson, end, True), noun=source.NOUN)
+        recount = Recount(source, end, self._limit, self.trusted)
+        verdict = self._search(session, lesson, end - recount.reserve, not is_large)
+        if is_large:
+            verdict = replace(verdict, tested=recount.tested(self.edits_, others), is_held_out=True)
+        counted = recount.counted(self.edits_)
+        self.edits_ = counted or self.edits_
+        sampled = len(searched) if is_large and counted is None else None
+        return replace(verdict, noun=source.NOUN, sampled=sampled)
 
-    def _fit_table(self, X: Any, y: Any, end: float) -> tuple[tuple[int, ...], bool]:
-        """A large table is searched in part. Its other rows then validate the edits."""
-        with Session(self.theory, self._limit, trusted=self.trusted, has_columns=True) as session:
-            own, builtins = ({each.args for each in found} for found in session.predicates())
-            outcomes = Outcomes(self.theory, X, y, own, builtins)
-            is_large = len(outcomes.usable) > 1.25 * _SEARCHED
-            rows = self._generator().permutation(outcomes.usable)
-            searched, others = np.split(rows, [_SEARCHED if is_large else len(rows)])
-            lesson = outcomes.lesson(np.sort(searched))
+    def _search(self, session: Session, lesson: Lesson, end: float, validating: bool) -> Verdict:
+        """Sets `edits_`."""
+        if lesson.rows:
             loading = Term("load_rows", lesson.columns, encode_table(lesson.rows))
             session.service("revision", loading)
-            tested, is_cut_short = self._search(session, lesson, end, validating=not is_large)
-        return self._recount(X, outcomes, others) if is_large else tested, is_cut_short
-
-    def _search(
-        self, session: Session, lesson: Lesson, end: float, validating: bool
-    ) -> tuple[tuple[int, ...], bool]:
-        """Sets `edits_`. The counts are of the examples tested, and right before and after."""
         clauses = {n: session.places.clause(n) for n in session.service("revision", "rule_ids")}
-        seconds = max(end - monotonic(), 0)
+        fixed, seconds = _fixed(self.theory, clauses), max(end - monotonic(), 0)
         options = {
             "columns": lesson.columns,
             "classes": lesson.classes,
-            "fixed": [*_fixed(self.theory, clauses)],
+            "fixed": [*fixed],
             "max_edits": self.max_edits,
             "seed": int(self._generator().integers(2**31)),
             "seconds": 0.9 * seconds,
             "validating": validating,
         }
         request = Term("revise", lesson.name, lesson.examples, [Term(*o) for o in options.items()])
-        edits, tested, is_cut_short = session.service("revision", request, seconds + _GRACE).args
-        self.target_ = lesson.name, len(lesson.arguments)
+        result = session.service("revision", request, seconds + _GRACE)
+        edits, doubted, tested, is_cut_short = result.args
         self.edits_ = [_edit(each, clauses, lesson) for each in edits]
-        return tested.args, is_cut_short == "true"
+        return Verdict(tested.args, is_cut_short == "true", tuple(fixed[each] for each in doubted))
 
-    def _recount(self, X: Any, outcomes: Outcomes, held_out: Any) -> tuple[int, ...]:
-        """Give each edit the rows of the whole table that it fixes and breaks."""
-        labels, right = np.array(outcomes.labels, object), []
-        for count in range(len(self.edits_) + 1):
-            theory = patched(self.theory, self.edits_[:count])
-            decided = np.array(decisions(theory, X, outcomes.target, self.trusted), object)
-            right.append((decided == labels) & (labels != None))  # noqa: E711
-        self.edits_ = [
-            replace(edit, fixes=_rows(new & ~old), breaks=_rows(old & ~new))
-            for edit, old, new in zip(self.edits_, right, right[1:], strict=False)
-        ]
-        return len(held_out), int(right[0][held_out].sum()), int(right[-1][held_out].sum())
+    @property
+    def classes_(self) -> NDArray[Any]:
+        """The labels as they were given."""
+        return np.array(sorted(self.labels_.labels, key=str))
 
     @property
     def rules_(self) -> Theory:
@@ -149,9 +143,11 @@ class Revision(Estimator):
         return Theory(each for each in self.theory_.statements if not isinstance(each, Case))
 
     def predict(self, X: Any) -> list[Any]:
-        """The revised theory's decision for each row or goal, or None where it is unknown."""
+        """The revised theory's decision for each row or goal, spelt as the labels were, or None
+        where it is unknown.
+        """
         if is_table(X):
-            return decisions(self.theory_, X, self._target, self.trusted)
+            return self.labels_.labelled(decisions(self.theory_, X, self.target_, self.trusted))
         return verdicts(self.theory_, X, self.target_, self._limit, self.trusted)
 
     def score(self, X: Any = None, y: Any = None) -> float:
@@ -159,9 +155,8 @@ class Revision(Estimator):
         if not is_table(X):
             stated = [example.positive for example in examples_from(self.theory_, X, y)[1]]
             return super().score(X, stated)
-        decided = self.predict(X)
-        cells = label_cells(X, self._target.name if y is None else y, len(decided))
-        labels = labels_of(self.theory_, self._target, cells)
+        decided = decisions(self.theory_, X, self.target_, self.trusted)
+        _, labels = labels_of(self.theory_, self.target_, X, y, len(decided))
         pairs = zip(decided, labels, strict=True)
         if not (marks := [own == label for own, label in pairs if label is not None]):
             raise InputError("there is nothing to score")
@@ -172,23 +167,19 @@ class Revision(Estimator):
         if isinstance(X, str | Term):
             with Engine(self.theory_, trusted=self.trusted) as engine:
                 return engine.explain(X, case=case)
-        return explanation(self.theory_, as_table(X), self._target, self.trusted)
+        return explanation(self.theory_, as_table(X), self.target_, self.trusted)
 
     @property
     def _limit(self) -> float | None:
         """The seconds for loading a theory, or for running it on goals."""
         return self.timeout and max(self.timeout, 60)
 
-    @property
-    def _target(self) -> Target:
-        return Target(self.target_[0], "truth" if self.target_[1] == 1 else "first")
 
-
-def _fixed(theory: Theory, clauses: dict[Value, Clause | None]) -> Iterator[Value]:
-    """The predicates that are marked as fixed, and the ids of the rules that are."""
+def _fixed(theory: Theory, clauses: dict[Value, Clause | None]) -> dict[Value, str]:
+    """The predicates that are marked as fixed, and the ids of the rules that are, with names."""
     marked = theory.declared("fixed")
-    yield from (each for each in marked if isinstance(each, Term))
-    yield from (place for place, clause in clauses.items() if clause and clause.name in marked)
+    predicates = {each: "{}/{}".format(*each.args) for each in marked if isinstance(each, Term)}
+    return predicates | {at: str(c.name) for at, c in clauses.items() if c and c.name in marked}
 
 
 def _edit(found: Term, clauses: dict[Value, Clause | None], lesson: Lesson) -> Edit:
@@ -200,7 +191,3 @@ def _edit(found: Term, clauses: dict[Value, Clause | None], lesson: Lesson) -> E
         after = replace(before, head=after.head, body=after.body)
     clauses[place] = after
     return Edit(kind, before, after, fixes, breaks, None if before else clauses.get(following))
-
-
-def _rows(mask: Any) -> tuple[int, ...]:
-    return tuple(np.flatnonzero(mask).tolist())

@@ -5,13 +5,16 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from mlrules.engine.engine import case_text
 from mlrules.engine.session import Session
 from mlrules.engine.wire import Raw, encode_rows
 from mlrules.language.errors import InputError
-from mlrules.language.terms import Term, Value, indicator, variables
+from mlrules.language.terms import Term, Value, indicator
 from mlrules.language.theory import Theory
-from mlrules.symbolic.examples import examples_from
+from mlrules.symbolic.examples import examples_from, predicate_of, require_ground
 
 
 @dataclass(frozen=True)
@@ -37,29 +40,37 @@ class Lesson:
         return Term("examples", encode_rows(self.arguments), signs, self.cases)
 
 
-def goal_lesson(theory: Theory, X: Any, y: Any) -> tuple[Theory, Lesson]:
-    """The theory with the cases of the examples, and those examples."""
-    theory, examples = examples_from(theory, X, y)
-    if not examples:
-        hint = "state some with @positive and @negative, or give a table or goals to fit"
-        raise InputError("there is no example to revise the theory by", hint)
-    found = {indicator(example.goal): None for example in examples}
-    if len(found) > 1:
-        names = ", ".join(f"{name}/{arity}" for name, arity in found)
-        hint = "correct the odd ones, or choose one with @target"
-        raise InputError(f"the examples are of several predicates: {names}", hint)
-    for variable in variables([example.goal for example in examples]):
-        raise InputError(f"an example has the variable {variable}", "put a value in its place")
-    examples.sort(key=lambda example: example.case or "")
-    known = dict.fromkeys(theory.cases)
-    cases = [Raw(case_text(example.case, known)) for example in examples]
-    goals = [example.goal for example in examples]
-    arguments = [*zip(*(getattr(goal, "args", ()) for goal in goals), strict=True)]
-    signs = [example.positive for example in examples]
-    name = indicator(goals[0])[0]
-    return theory, Lesson(
-        name, arguments, signs, goals, cases if {*cases[1:]} - {cases[0]} else cases[:1]
-    )
+class Goals:
+    """Relational examples, in the order of their cases, and the `theory` that holds those."""
+
+    NOUN = "examples"
+    has_gaps = False
+
+    def __init__(self, theory: Theory, X: Any, y: Any) -> None:
+        self.theory, examples = examples_from(theory, X, y)
+        if not examples:
+            hint = "state some with @positive and @negative, or give a table or goals to fit"
+            raise InputError("there is no example to revise the theory by", hint)
+        self.target = predicate_of(examples)
+        self._examples = sorted(examples, key=lambda example: example.case or "")
+        self.shown = [example.goal for example in self._examples]
+        require_ground(self.shown)
+        self.usable = np.arange(len(examples))
+
+    def lesson(self, positions: NDArray[np.intp]) -> Lesson:
+        examples, known = [self._examples[at] for at in positions], dict.fromkeys(self.theory.cases)
+        cases = [Raw(case_text(example.case, known)) for example in examples]
+        goals = [example.goal for example in examples]
+        arguments = [*zip(*(getattr(goal, "args", ()) for goal in goals), strict=True)]
+        signs = [example.positive for example in examples]
+        return Lesson(
+            self.target[0], arguments, signs, goals, cases[:1] if len({*cases}) == 1 else cases
+        )
+
+    def marks(self, theory: Theory, timeout: float | None, trusted: bool) -> NDArray[np.bool_]:
+        """Which examples `theory` decides as labelled."""
+        found = verdicts(theory, self._examples, self.target, timeout, trusted)
+        return np.array([own == e.positive for own, e in zip(found, self._examples, strict=True)])
 
 
 def verdicts(

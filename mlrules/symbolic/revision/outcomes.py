@@ -1,7 +1,7 @@
 """A table of what really happened, read as `decide` reads it, with its labels."""
 
 import warnings
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from mlrules.decisions.deciding import decide
 from mlrules.decisions.results import RowError
 from mlrules.engine.engine import Engine
+from mlrules.engine.session import Session
 from mlrules.fitting.column import Column
 from mlrules.fitting.columns import TableFile, name_of, problems, read_columns
 from mlrules.language.declarations import is_indicator
@@ -19,44 +20,51 @@ from mlrules.language.explanations import Explanation
 from mlrules.language.inputs import plain_cell
 from mlrules.language.needs import Need, Needs
 from mlrules.language.statements import Clause, Declaration
-from mlrules.language.targets import Target, targets
-from mlrules.language.terms import Term, Value, indicator, subterms
+from mlrules.language.targets import VALUE
+from mlrules.language.terms import Term, Value, indicator
 from mlrules.language.theory import Theory
 from mlrules.language.uses import Predicate
 from mlrules.learner import labels_for
 from mlrules.statistical.explaining import KEY
 from mlrules.statistical.rule_text import constant
 from mlrules.statistical.sample import read_sample
+from mlrules.symbolic.revision.labelling import LabelMap, target_of
 from mlrules.symbolic.revision.lessons import Lesson
 from mlrules.tables.names import letters, require_column
 from mlrules.tables.table import Spelling, Table, read_table
 
-_TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _MOST_CLASSES = 100
 
 
-def target_of(theory: Theory, y: Any) -> Target:
-    """The target that the labels are named after, or else the first that they could be for."""
-    found = [each for each in targets(theory, theory.targets.keys()) if each.mode != "all"]
-    if not found:
-        raise InputError("a target that lists all its values cannot be revised")
-    label = letters(str(y if isinstance(y, str) else getattr(y, "name", "")))
-    named = [each for each in found if label.startswith(letters(each.name))]
-    return max(named, key=lambda each: len(each.name), default=found[0])
+def aimed(theory: Theory, X: Any, y: Any) -> tuple[Theory, Predicate]:
+    """The predicate that the labels are for, and `theory` with that among its targets."""
+    name = y if isinstance(y, str) else getattr(y, "name", None) or ""
+    if y is None and len(theory.targets) > 1:
+        headers = {*map(letters, read_columns(X, None))}
+        name = "_".join(name for name, _ in theory.targets if letters(name) in headers)
+    target = target_of(theory, str(name))
+    return _targeting(theory, target), target
 
 
-def decisions(theory: Theory, X: Any, target: Target, trusted: bool) -> list[Any]:
-    """The decision for each row of `X`, with None where it is unknown or an error."""
+def _targeting(theory: Theory, target: Predicate) -> Theory:
+    declaration = Declaration("target", Term("/", *target))
+    return theory if target in theory.targets else theory + Theory([declaration])
+
+
+def decisions(theory: Theory, X: Any, target: Predicate, trusted: bool) -> list[Any]:
+    """The conclusion for each row of `X`, with None where it is unknown or an error."""
     source, spelling = _opened(X)
     options: dict[str, Any] = {
         name: getattr(spelling, name) for name in ("decimal", "dates", "sheet")
     }
-    decided = decide(theory, source, trusted=trusted, progress=False, **options)
-    return [None if isinstance(each, RowError) else each for each in decided.to_list(target.name)]
+    decided = decide(_targeting(theory, target), source, trusted=trusted, progress=False, **options)
+    found = [None if isinstance(each, RowError) else each for each in decided.to_list(target[0])]
+    return found if target[1] == 1 else [*map(constant, found)]
 
 
-def explanation(theory: Theory, row: Any, target: Target, trusted: bool) -> Explanation:
+def explanation(theory: Theory, row: Any, target: Predicate, trusted: bool) -> Explanation:
     """The engine's account of the `target` for a table of one `row`."""
+    theory = _targeting(theory, target)
     needs = Needs(theory, present=read_columns(row, None))
     table = _read(row, needs)
     if table.size != 1:
@@ -68,64 +76,60 @@ def explanation(theory: Theory, row: Any, target: Target, trusted: bool) -> Expl
     empty = [name for name, cell in found.items() if cell is None and name not in declared]
     inputs = [Declaration("input", Term(":", name, "text")) for name in empty]
     facts = [Clause(Term(n, key, constant(cell))) for n, cell in found.items() if cell is not None]
-    goal = Term(target.name, key, *target.goal.args[1:])
+    goal = Term(target[0], *(key, VALUE)[: target[1]])
     with Engine(theory + Theory([*inputs, *facts]), trusted=trusted) as engine:
         return engine.explain(goal)
 
 
-def labels_of(theory: Theory, target: Target, cells: Sequence[Any]) -> list[Any]:
-    """Labels as the target's values, with None for an empty one."""
-    heads = [c.head for c in theory.clauses if indicator(c.head)[0] == target.name]
-    words = {term.casefold(): term for term in subterms(heads) if isinstance(term, str)}
-
-    def label(cell: Any) -> Any:
-        if (value := plain_cell(cell)) is None:
-            return None
-        word = str(value).strip().casefold()
-        if target.mode != "truth":
-            return word if isinstance(value, bool) else words.get(word, value)
-        if word not in _TRUTHS:
-            hint = "write true or false, yes or no, or 1 or 0"
-            raise InputError(f"{value!r:.80} is not a label for {target.name}/1", hint)
-        return _TRUTHS[word]
-
+def labels_of(
+    theory: Theory, target: Predicate, X: Any, y: Any, size: int
+) -> tuple[LabelMap, list[Any]]:
+    """What the labels `y` mean, and the conclusion for each row, or None if it has no label."""
+    cells = _label_cells(X, target[0] if y is None else y, size)
     try:
-        meanings = {cell: label(cell) for cell in dict.fromkeys(cells)}
+        given = [cell for cell in dict.fromkeys(cells) if plain_cell(cell) is not None]
     except TypeError:
         raise InputError("y must hold one label for each row") from None
-    return [meanings[cell] for cell in cells]
+    labels = LabelMap.of(theory, target, given)
+    meanings = dict(zip(labels.labels, labels.conclusions, strict=True))
+    return labels, [*map(meanings.get, cells)]
 
 
-def label_cells(X: Any, y: Any, size: int) -> list[Any]:
+def _label_cells(X: Any, y: Any, size: int) -> list[Any]:
     """The cells of the column `y`, or `y` itself."""
     if not isinstance(y, str):
         return labels_for(size, y.tolist() if hasattr(y, "tolist") else y)
     [column] = read_columns(X, {y: Need()}).values()
-    return _cells(column, np.arange(len(column)))
+    cells = _cells(column, np.arange(len(column)))
+    if column.values and {each.lower() for each in column.values} <= {"true", "false"}:
+        return [cell and cell.lower() == "true" for cell in cells]
+    return cells
 
 
 class Outcomes:
     """The columns that the theory reads, those that it could, and the `labels`.
 
-    `usable` has the positions of the rows that have a label.
+    `usable` has the positions of the rows that have a label. It `has_gaps` if a cell is empty.
     """
 
-    def __init__(
-        self, theory: Theory, X: Any, y: Any, own: set[Predicate], builtins: set[Predicate]
-    ) -> None:
-        self.target = target_of(theory, y)
+    NOUN = "rows"
+
+    def __init__(self, session: Session, theory: Theory, target: Predicate, X: Any, y: Any) -> None:
+        own, builtins = ({each.args for each in found} for found in session.predicates())
+        self.theory, self.target, self._X = theory, target, X
         everything = read_columns(X, None)
         self._needs = Needs(theory, builtins, everything)
         self._table = _read(X, self._needs)
-        y = self.target.name if y is None else y
+        y = target[0] if y is None else y
         label = getattr(y, "name", None)
         if isinstance(y, str):
             label = [*everything][require_column(y, [*everything], name_of(X))]
-        self.labels = labels_of(theory, self.target, label_cells(X, y, self._table.size))
+        self.label_map, self.labels = labels_of(theory, target, X, y, self._table.size)
         taken = {name for name, _ in own - _declared_columns(theory)}
         taken |= {name for name, arity in builtins if arity == 2} | {*self._table.fields}
-        self._others = _learnable(everything, {*taken, self.target.name, str(label)})
-        self.usable = self._usable()
+        self._others = _learnable(everything, {*taken, target[0], str(label)})
+        self.usable, self.shown = self._usable(), range(self._table.size)
+        self.has_gaps = any(column.is_empty.any() for column in everything.values())
 
     def lesson(self, positions: NDArray[np.intp]) -> Lesson:
         """The rows at `positions`, which are in order. All are loaded if rules read other rows."""
@@ -142,13 +146,18 @@ class Outcomes:
         asked = keys if needs.is_local else [keys[each] for each in positions]
         labels = [self.labels[each] for each in positions]
         names = [*table.fields, *self._others]
-        lesson = Lesson(self.target.name, [asked], labels, positions.tolist(), columns=names)
-        if self.target.mode == "truth":
+        lesson = Lesson(self.target[0], [asked], labels, positions.tolist(), columns=names)
+        if self.target[1] == 1:
             return replace(lesson, rows=rows)
         if len(classes := [*dict.fromkeys(labels)]) > _MOST_CLASSES:
             classes = []
         signs = [True] * len(labels)
         return replace(lesson, rows=rows, arguments=[asked, labels], signs=signs, classes=classes)
+
+    def marks(self, theory: Theory, timeout: float | None, trusted: bool) -> NDArray[np.bool_]:
+        """Which rows `theory` decides as labelled."""
+        pairs = zip(decisions(theory, self._X, self.target, trusted), self.labels, strict=True)
+        return np.array([label is not None and own == label for own, label in pairs])
 
     def _usable(self) -> NDArray[np.intp]:
         usable = np.flatnonzero([label is not None for label in self.labels])

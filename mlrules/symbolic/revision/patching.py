@@ -18,9 +18,11 @@ from mlrules.language.spans import extent, spliced, tokens_of, without
 from mlrules.language.statements import Clause, Declaration, Statement
 from mlrules.language.terms import indicator
 from mlrules.language.theory import Theory
+from mlrules.render.revisions import diff, file_diff
 from mlrules.symbolic.revision.declaring import new_declarations
 from mlrules.symbolic.revision.edits import Edit, outcome, place
-from mlrules.symbolic.revision.rewording import Style, reworded
+from mlrules.symbolic.revision.includes import file_of, included_files, written_out
+from mlrules.symbolic.revision.rewording import Style, marked, reworded
 
 _CLAUSE_KEYWORDS = ("", "@rule", "@learned")
 _MODELS = 20  # the number of clauses that show the author's style
@@ -42,6 +44,32 @@ def patched(theory: Theory, edits: Iterable[Edit]) -> Theory:
     return Theory(page.statements, written._replace(text=text), verbatim=True)
 
 
+def diff_of(theory: Theory, edits: Iterable[Edit]) -> str:
+    """`edits` as a unified diff of the files that they belong in, which may be included ones."""
+    edits, written = [*edits], as_written(theory)
+    revised = patched(theory, edits)
+    main = _Page(passages_of(written, theory.statements))
+    included = included_files(main.passages)
+    homes = [_home(main.statements, edit) for edit in edits] if included else []
+    if not included.keys() & homes:
+        return diff(theory, revised)
+    pages = {file: _Page(passages) for file, (_, passages) in included.items()}
+    for edit, home in zip(edits, homes, strict=True):
+        pages.get(home, main).apply(edit)
+    for declaration in new_declarations(theory, revised):
+        main.declare(declaration)
+    files = [(written.file, written.text, main), *((f, included[f][0], pages[f]) for f in pages)]
+    return "".join(file_diff(file, text, joined(page.passages, text)) for file, text, page in files)
+
+
+def _home(statements: list[Statement], edit: Edit) -> str:
+    """The file of the clause that `edit` changes, or of the one that its new rule goes beside."""
+    if clause := edit.before or edit.ahead_of:
+        return file_of(clause)
+    alike = [each for each in statements if edit.after and _are_alike(each, edit.after)]
+    return file_of(alike[-1]) if alike else ""
+
+
 class _Page:
     def __init__(self, passages: list[Passage]) -> None:
         self.passages = passages
@@ -60,7 +88,8 @@ class _Page:
         if clauses:
             self.passages[at : at + 1] = _revised(passage, clauses[0], self._style(at))
         else:
-            self.passages[at] = Passage(without(passage.text, tokens_of(passage.text)))
+            remarks = without(passage.text, tokens_of(passage.text))
+            self.passages[at] = Passage(marked(passage.text, remarks, "rule"))
 
     def declare(self, declaration: Declaration) -> None:
         """Lengthen the last list of its kind or, if that is full, start another after it."""
@@ -105,7 +134,7 @@ class _Page:
         """The passage of a statement, once that is written out in this text, in clause syntax."""
         at = self._owners()[index]
         if self.passages[at].keyword == "@include":  # all, or a shared file would be read again
-            self.passages = with_reprints(self.passages, "@include")
+            self.passages = [*written_out(self.passages)]
         elif self.passages[at].keyword == "@textbook":
             self.passages[at : at + 1] = reprinted(self.passages[at])
         return self._owners()[index]

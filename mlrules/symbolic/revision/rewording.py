@@ -10,7 +10,7 @@ from lark import Token
 from mlrules.language.errors import Error
 from mlrules.language.parser import parse_goal
 from mlrules.language.printer import WIDTH, atom_text, term_text
-from mlrules.language.spans import extent, spliced, tokens_of, without
+from mlrules.language.spans import comments, extent, spliced, tokens_of, without
 from mlrules.language.statements import Clause
 from mlrules.language.syntax import RULES_INFIX
 from mlrules.language.terms import Value, flatten, operands, unflatten
@@ -117,13 +117,24 @@ def reworded(text: str, clause: Clause, style: Style) -> str:
     for _, first, stop, new_first, new_stop in reversed(matcher.get_opcodes()):
         paired = min(stop - first, new_stop - new_first)
         for index in reversed(range(first + paired, stop)):
-            text = _dropped(_Outline(text), index)
+            text = marked(text, _dropped(_Outline(text), index), "condition")
         for offset, goal in enumerate(new[new_first:new_stop]):
             if offset >= paired:
                 text = _inserted(_Outline(text), first + offset, style.goal(goal), style)
             elif repr(goal) != repr(old[first + offset]):
                 text = _changed(_Outline(text), first + offset, goal, style)
     return text
+
+
+def marked(old: str, new: str, part: str) -> str:
+    """A comment that has lost its line says so, or it would seem to be about the next."""
+    alone = {line.strip() for line in old.split("\n")}
+    return "\n".join(
+        f"{line.rstrip()} ({part} dropped)"
+        if line.lstrip().startswith("%") and line.strip() not in alone
+        else line
+        for line in new.split("\n")
+    )
 
 
 def _conditions(clause: Clause) -> list[Value]:
@@ -163,6 +174,8 @@ def _changed(outline: _Outline, index: int, goal: Value, style: Style) -> str:
     text, where = outline.text, outline.place(index)
     if swapped := _swapped(text[where], goal, style):
         return spliced(text, where, swapped)
+    if not any(comments(f"{text[where]} .")):
+        return spliced(text, where, style.goal(goal))
     first, *others = outline.parts[index]
     return spliced(without(text, others), extent(first), style.goal(goal))
 
