@@ -66,6 +66,14 @@ def test_sql_is_exact_at_every_boundary():
     assert 0 < decisions.summary.by_prolog < 400  # those exactly on the boundary
 
 
+@pytest.mark.parametrize("incomes", [[2, 5], [-2, -5], [0, 5], [-2, 0], [-2, 5], [1e-9, 5]])
+def test_a_divisor_is_checked_for_zero_unless_its_column_has_none(incomes):
+    theory = ml.parse("@target high/1. high(A) if income(A, I), R is 3 / I, R > 1.")
+    expected = [3 / income > 1 if income else "error" for income in incomes]
+    found = ml.decide(theory, {"income": incomes}, route="sql")["high"]
+    assert ["error" if isinstance(each, ml.RowError) else each for each in found] == expected
+
+
 ODD = "@target odd/1.  odd(A) if n(A, N), atom_length(N, _), N mod 2 =:= 1."
 NUMBERS = {"n": list(range(1500))}
 

@@ -161,7 +161,7 @@ def rows_of(table: Table, rows: Rows) -> str:
 
 
 def _columns(table: Table, fields: Sequence[Field]) -> list[Column]:
-    """One look at the cells spares the query its tests for empty ones and for huge numbers."""
+    """One look at the cells spares the query its tests for empty ones, zeros and huge numbers."""
     numeric = [field for field in fields if field.kind in ("whole", "number")]
     counts = [f"count({field.sql})" for field in fields]
     ends = [f"[min({field.sql})::DOUBLE, max({field.sql})]" for field in numeric]
@@ -173,6 +173,8 @@ def _columns(table: Table, fields: Sequence[Field]) -> list[Column]:
         for field, n in zip(fields, found, strict=False)
     }
     for field, (least, most) in zip(numeric, found[len(fields) :], strict=True):
-        bound = max(-(least or 0), most or 0)
-        columns[field] = columns[field]._replace(places=table.places(field), bound=bound)
+        least, most = least or 0, most or 0
+        columns[field] = columns[field]._replace(
+            places=table.places(field), bound=max(-least, most), can_be_zero=least <= 0 <= most
+        )
     return [columns[field] for field in fields]

@@ -169,11 +169,11 @@ class Calculation:
         return Scalar(value, "number", x.places)
 
     def ratio(self, x: Scalar, y: Scalar, otherwise: Scalar) -> Scalar:
-        """Dividing two whole floats rounds once, just as Prolog does."""
+        """Dividing two whole floats rounds once, just as Prolog does, and gives no larger one."""
         if (places := most_places([x, y])) is None:
             return otherwise
-        value = sql("({0} / NULLIF({1}, 0))", self._steps(x, places), self._steps(y, places))
-        return Scalar(value, "number")
+        above, below = self._steps(x, places), self._steps(y, places)
+        return Scalar(sql("({0} / NULLIF({1}, 0))", above, below, bound=above.bound), "number")
 
     def _steps(self, x: Scalar, places: int) -> Sql:
         self._beware(x._replace(places=places), ZERO)
@@ -299,7 +299,7 @@ class Calculation:
         divisor = real(y) if y.constant else sql("NULLIF({0}, 0)", real(y))
         if y.size:
             self.hazards.append(sql("({0} <= {1})", _abs(y.sql), _times(y.size, PRECISION * 1e3)))
-        elif not y.constant:
+        elif y.can_be_zero and not y.constant:
             self.hazards.append(sql("({0} = 0)", y.sql))
         value = sql("({0} / {1})", real(x), divisor)
         bound = sql("(({0} + ABS({1}) * {2}) / ABS({3}))", size(x), value, size(y), divisor)

@@ -35,11 +35,12 @@ class Column(NamedTuple):
     places: int | None = None
     has_gaps: bool = True
     bound: float = inf
+    can_be_zero: bool = True
 
     def of(self, alias: str) -> Scalar:
         reads = "" if alias == "r" else alias
         node = sql(f"{alias}.{self.sql}", reads=reads, is_nullable=self.has_gaps, bound=self.bound)
-        return Scalar(node, self.kind, self.places)
+        return Scalar(node, self.kind, self.places, can_be_zero=self.can_be_zero)
 
 
 class Relation(NamedTuple):

@@ -29,6 +29,7 @@ class Scalar(NamedTuple):
     size: Sql | None = None
     is_narrowed: bool = False
     constant: Value = None
+    can_be_zero: bool = True
 
     @property
     def is_unknown(self) -> Sql:
