@@ -11,7 +11,7 @@ from benchmarks.measure import best, faster
 Edges = set[tuple[int, int]] | set[tuple[str, str]]
 
 LEFT, RIGHT = "path(X, Z), edge(Z, Y)", "edge(X, Z), path(Z, Y)"
-GUARDED = f"{LEFT}, not closed(Z)"  # more than a plain closure, so that it is tabled
+GUARDED = f"{LEFT}, not closed(Z)"
 
 
 def random_graph(nodes: int = 1000) -> Edges:

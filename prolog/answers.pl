@@ -2,7 +2,7 @@
           [ answer/3,                   % +Theory, +Goal, ?Row
             answers/5                   % +Theory, +Goal, +Row, +Limit, -Values
           ]).
-:- use_module(closure, [closure/2, closure_edges/3]).
+:- use_module(closure, [closure/2, closure_graph/3]).
 :- use_module(goals, [goal_kind/3]).
 :- use_module(prelude, [with_trie/2]).
 :- use_module(program, [group/3, sorted_table/4]).
@@ -69,8 +69,8 @@ tabled_pairs(Theory, Goal, X-Y, Groups) :-
     goal_kind(Theory, Goal, rules),
     group(Theory, Goal, _),
     \+ may_lack_cells(Theory),
-    (   closure_edges(Theory, Goal, Edges)
-    ->  closure(Edges, Groups)
+    (   closure_graph(Theory, Goal, Graph)
+    ->  closure(Graph, Groups)
     ;   renamed('$tabled', Goal, [], Tabled),
         sorted_table(Theory:Tabled, Goal, X-Y, Groups)
     ).

@@ -50,12 +50,28 @@ NEAR_CLOSURES = st.builds(
     STEPS,
     st.sampled_from(["Z, Y", "Y, Z", "X, Z"]) | ENDS,
 ).filter(lambda rules: rules.count("X") > 3 and rules.count("Y") > 3)
+CONDITIONS = [
+    "",
+    ", not other(Z, _)",
+    ", not other(_, Y)",
+    ", Y \\== X",
+    ", Z @< Y",
+    ", edge(Y, _)",
+]
+LEFT_CLOSURES = st.builds(
+    "{}. path(X, Y) if path(X, Z), {}{}.".format,
+    st.sampled_from(["path(X, Y) if edge(X, Y)", "path(X, X) if edge(_, X)", "path(a, 1)"]),
+    st.sampled_from(["edge(Z, Y)", "(edge(Y, Z) ; other(Z, Y))", "Z \\= 1, edge(Z, Y)"]),
+    st.sampled_from([*CONDITIONS, ", path(Y, _)"]),
+)
 NODES = st.sampled_from([0, 1, 2, 1.5, 2**70, "a", "b", ml.Term("f", 1)])
 
 
 @settings(max_examples=300)
 @given(
-    st.sampled_from([f"path(X, Y) if edge(X, Y). {rule}" for rule in RECURSIONS]) | NEAR_CLOSURES,
+    st.sampled_from([f"path(X, Y) if edge(X, Y). {rule}" for rule in RECURSIONS])
+    | NEAR_CLOSURES
+    | LEFT_CLOSURES,
     st.lists(st.tuples(NODES, NODES), max_size=10),
 )
 def test_all_pairs_at_once_are_those_found_one_by_one(rules, edges):
