@@ -1,7 +1,11 @@
-"""KBANN on the two DNA tasks of its paper, and on faulty theories with a hundred noisy rows."""
+"""KBANN on the two DNA tasks of its paper, and on faulty theories with a hundred noisy rows.
+
+The published protocol for promoters takes about an hour: `python -m benchmarks.kbann`.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import product
 from time import process_time
 
 import numpy as np
@@ -12,10 +16,11 @@ from benchmarks.classifiers.data import DATA, stratified
 from benchmarks.measure import duration, row
 from benchmarks.revision import trial
 from benchmarks.revision.populations import POPULATIONS
-from mlrules.statistical.sample import read_sample
+from mlrules.statistical.sample import Sample, read_sample
 
 BASES = {"m": "ac", "r": "ag", "y": "ct"}
 PUBLISHED = {"n": 4.62, "ei": 7.56, "ie": 8.47}
+DECAYS = 0.001, 0.01, 0.1, 1.0
 
 
 def run() -> None:
@@ -25,29 +30,49 @@ def run() -> None:
         faulty(name)
 
 
-def promoters(seeds: range = range(10)) -> None:
+def promoters(folds: int = 10, seeds: range = range(1)) -> None:
+    """With 106 `folds`, it is leave-one-out. Each learner chooses its settings inside each fold."""
     theory, (X, y) = promoter_theory(), sequences("promoters", -50)
     y = y == "+"
-    sample, rows = read_sample(X, y), np.arange(len(y))
-    ours, plain, by_rules, seconds = [], [], 0, 0.0
-    for seed in seeds:
-        ours.append(0)
-        plain.append(0)
-        for left in rows:
-            rest, one = sample.take(rows != left), sample.take(rows == left)
-            start = process_time()
-            learner = ml.KBANN(theory, random_state=seed).fit(rest)
-            seconds += process_time() - start
-            ours[-1] += learner.score(one) == 0
-            peer = ml.MLP(weight_decay=0.01, epochs=30, random_state=seed).fit(rest.columns, rest.y)
-            plain[-1] += peer.score(one.columns, one.y) == 0
-            if seed == seeds[0]:
-                by_rules += ml.decide(learner.rules_, X[rows == left]).to_list() != [y[left]]
-    mean, each = np.mean(ours), f"{duration(seconds / len(seeds) / len(y))} a fit"
-    errors = f"{mean:.1f} ({min(ours)} to {max(ours)})"
-    row("Promoters: errors in 106", errors, f"MLP: {np.mean(plain):.1f}", each, "≤ 4", mean <= 4)
-    more, network = by_rules - ours[0], f"its network: {ours[0]}"
-    row("Promoters: errors of the rules", f"{by_rules}", network, f"{more:+}", "≤ +3", more <= 3)
+    sample, errors, seconds = read_sample(X, y), np.zeros((len(seeds), 3)), 0.0
+    for (place, seed), fold in product(enumerate(seeds), range(folds)):
+        is_left = dealt(y, folds, seed) == fold
+        rest, left = sample.take(~is_left), sample.take(is_left)
+        start = process_time()
+        learner = ml.KBANN(theory, random_state=seed, timeout=None).fit(rest)
+        seconds += process_time() - start
+        by_rules = ml.decide(learner.rules_, X[is_left], progress=False).to_list()
+        answers = learner.predict(left), by_rules, tuned_mlp(rest, seed).predict(left.columns)
+        errors[place] += np.sum(np.array(answers) != y[is_left], axis=1)
+    ours, rules, peer = errors.mean(axis=0)
+    work = f"Promoters, {folds} folds, seeds: {len(seeds)}"
+    spread = f"{ours:.1f} ({errors[:, 0].min():.0f} to {errors[:, 0].max():.0f})"
+    each = f"{duration(seconds / len(seeds) / folds)} a fit"
+    row(f"{work}: errors in 106", spread, f"MLP: {peer:.1f}", each, "≤ 4", ours <= 4)
+    more, network = rules - ours, f"its network: {ours:.1f}"
+    row(f"{work}: errors of the rules", f"{rules:.1f}", network, f"{more:+.1f}", "≤ +3", more <= 3)
+
+
+def dealt(y: np.ndarray, folds: int, seed: int) -> np.ndarray:
+    """The fold of each row, with the classes spread evenly."""
+    return np.lexsort((np.random.default_rng(seed).random(len(y)), y)).argsort() % folds
+
+
+def tuned_mlp(sample: Sample, seed: int) -> ml.MLP:
+    """With KBANN's care: as many epochs, and one of four settings by five folds' likelihood."""
+
+    def fitted(decay: float, rows: Sample) -> ml.MLP:
+        return ml.MLP(weight_decay=decay, epochs=60, random_state=seed).fit(rows.columns, rows.y)
+
+    def likelihood(decay: float) -> float:
+        folds, total = dealt(sample.y, 5, seed), 0.0
+        for fold in range(5):
+            peer, left = fitted(decay, sample.take(folds != fold)), sample.take(folds == fold)
+            shares = peer.predict_proba(left.columns)[peer.classes_ == left.y[:, None]]
+            total += np.log(shares.clip(1e-9)).sum()
+        return total
+
+    return fitted(max(DECAYS, key=likelihood), sample)
 
 
 def splice_junctions() -> None:
@@ -55,21 +80,22 @@ def splice_junctions() -> None:
     theory, (X, y) = splice_theory(), sequences("splice", -30)
     chosen = np.random.default_rng(0).permutation(len(y))[:1000]
     X, y = X.iloc[chosen], y[chosen]
-    ours, plain, by_rules = y.copy(), y.copy(), y.copy()
+    sample, ours, plain, by_rules = read_sample(X, y), y.copy(), y.copy(), y.copy()
     for train, test in stratified(y):
-        learner = ml.KBANN(theory).fit(X.iloc[train], y[train])
-        ours[test] = learner.predict(X.iloc[test])
-        by_rules[test] = ml.decide(learner.rules_, X.iloc[test]).to_list()
+        learner = ml.KBANN(theory, timeout=None).fit(sample.take(train))
+        ours[test] = learner.predict(sample.take(test))
+        by_rules[test] = ml.decide(learner.rules_, X.iloc[test], progress=False).to_list()
         plain[test] = ml.MLP(weight_decay=0.01).fit(X.iloc[train], y[train]).predict(X.iloc[test])
     for name, published in PUBLISHED.items():
         network, rules, peer = (
             100 * np.mean(p[y == name] != name) for p in (ours, by_rules, plain)
         )
         errors, others = f"{network:.2f}% (rules {rules:.2f}%)", f"MLP: {peer:.2f}%"
-        row(f"Splice junctions: {name}", errors, others, f"published {published}%", "", True)
+        gap, target = f"{network - published:+.2f} points", f"published {published}%"
+        row(f"Splice junctions: {name}", errors, others, gap, target, network <= published)
 
 
-def faulty(name: str, seeds: range = range(10)) -> None:
+def faulty(name: str, seeds: range = range(5)) -> None:
     scores = []
     for seed in seeds:
         case = trial(name, seed, 100)
@@ -121,3 +147,7 @@ def _test(column: str, base: str) -> str:
     if base not in BASES:
         return f"{column}(S, {base})"
     return f"({column}(S, {column.title()}), member({column.title()}, [{', '.join(BASES[base])}]))"
+
+
+if __name__ == "__main__":
+    promoters(106, range(10))

@@ -51,3 +51,12 @@ def test_the_command_gives_rules_for_a_saved_network(people, mlrules, tmp_path):
     done = mlrules("learn", "m.npz", "--data", "t.csv")
     assert "agree with the model on 100.0% of 50" in done.stderr
     assert ml.decide(ml.parse(done.stdout), [{"age": 50}, {"age": 31}]).to_list() == [True, False]
+
+
+def test_a_column_that_counts_the_rows_may_be_what_the_model_reads():
+    class Seniority:
+        def predict(self, X):
+            return [row["id"] > 30 for row in X]
+
+    rows = [{"id": number, "size": number % 7} for number in range(1, 61)]
+    assert ml.extract_rules(Seniority(), rows, queries=50).fidelity > 0.9

@@ -10,17 +10,17 @@ from numpy.typing import NDArray
 
 from mlrules.fitting.columns import is_table, read_columns, unnamed_cells
 from mlrules.fitting.labels import are_continuous, as_array, as_labels
+from mlrules.hybrid.blending import Indices, blends
 from mlrules.language.errors import InputError
 from mlrules.language.theory import Theory
 from mlrules.statistical.classifier import RuleClassifier
 from mlrules.statistical.conditions import TableRule
 from mlrules.statistical.rule_lists.learner import RuleList
 from mlrules.statistical.rule_text import decision_list
-from mlrules.statistical.sample import Sample, read_sample, usable_name
+from mlrules.statistical.sample import Sample, as_named, read_sample, usable_name
 from mlrules.tables.names import letters, predicate_name
 
-_LEAST_ROWS, _MOST_CELLS, _BORROWED = 8, 2_000_000, 0.25
-Indices = NDArray[np.intp]
+_LEAST_ROWS, _MOST_CELLS = 8, 2_000_000
 
 
 @dataclass(frozen=True)
@@ -60,11 +60,7 @@ def extract_rules(
     tested, taught = np.split(generator.permutation(sample.size), [sample.size // 4])
     answers = _answers(classifier, X, sample.size)
     count = min(queries, _MOST_CELLS // len(sample.names))
-    bases, donors = (
-        generator.choice(taught, count),
-        generator.choice(taught, (len(sample.names), count)),
-    )
-    mixed = np.where(generator.random(donors.shape) < _BORROWED, donors, bases)
+    bases, mixed = blends(taught, len(sample.names), count, generator)
     origins = dict(zip(sample.names, mixed, strict=True))
     made_up = _answers(classifier, _mixture(_by_column(X), origins, bases), count)
     lessons = replace(
@@ -78,10 +74,16 @@ def extract_rules(
 
 
 def _sample_for(classifier: Any, X: Any) -> Sample:
-    """Without the column of labels, if the classifier knows its name."""
-    sample, target = read_sample(X), getattr(classifier, "target_", None)
+    """With numbers that only name the rows, since a model may read those too, and without the
+    column of labels, if the classifier knows its name.
+    """
+    sample, target = read_sample(X, keep_counters=True), getattr(classifier, "target_", None)
     if sample.size < _LEAST_ROWS:
         raise InputError(f"X has {sample.size} rows", f"give at least {_LEAST_ROWS}")
+    if sample.left_out:
+        every = {usable_name(n): c for n, c in read_columns(as_named(X, None), None).items()}
+        numbers = {n: every[n] for n in sample.left_out if every[n].kind == "number"}
+        sample = replace(sample, columns=sample.columns | numbers)
     if not isinstance(target, str):
         return sample
     columns = {n: column for n, column in sample.columns.items() if letters(n) != letters(target)}

@@ -3,7 +3,6 @@
 import operator
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import starmap
 from typing import Any, Literal
 
 import numpy as np
@@ -13,6 +12,7 @@ from mlrules.fitting.column import Columns
 from mlrules.language.errors import InputError, LimitError
 from mlrules.language.statements import Clause
 from mlrules.language.terms import Value
+from mlrules.learner import saved
 
 MAX_WEIGHTS, MAX_TRUTHS = 1_000_000, 100_000_000
 UNKNOWN = 0.5
@@ -27,6 +27,7 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 
+@saved
 @dataclass(frozen=True)
 class Test:
     """A cell is compared with `value`, is `in` it, is `missing`, or is a truth that `holds`.
@@ -83,11 +84,12 @@ class Gate:
 
     A `rule` is the body of `clause`, and a `group` a part of a body: training changes both.
     A `logic` gate joins the rules of a predicate, and stays. Rules call it by its `goal`.
+    A `fixed` one is a rule that the theory marks so, or a part of it.
     """
 
     conditions: Sequence[Condition]
     least: int
-    role: Literal["rule", "group", "logic"]
+    role: Literal["rule", "group", "logic", "fixed"]
     clause: Clause | None = None
     goal: Value = None
     depth: int = field(init=False)
@@ -110,15 +112,15 @@ class Gate:
 class Circuit:
     """Signals are numbered: the tests, and then the gates, lowest first. Gate g is true where
     `signals @ weights[:, g] >= least[g]`. `outputs` has the gate of each class or, for a yes or a
-    no, the one gate. `more` has the fields of the tests that only weak links come from.
+    no, the one gate. `more` has the tests that only weak links come from.
     """
 
     def __init__(
-        self, gates: Iterable[Gate], outputs: Sequence[Gate], more: Iterable[tuple[Any, ...]]
+        self, gates: Iterable[Gate], outputs: Sequence[Gate], more: Iterable[Test]
     ) -> None:
         self.gates = sorted(gates, key=lambda gate: gate.depth)
         used = (s for gate in self.gates for s, _ in gate.conditions if isinstance(s, Test))
-        self.tests = [*dict.fromkeys([*used, *starmap(Test, more)])]
+        self.tests = [*dict.fromkeys([*used, *more])]
         if not self.tests:
             raise InputError("the rules test nothing, and no column of the table varies")
         self.signals: list[Test | Gate] = [*self.tests, *self.gates]
@@ -144,7 +146,7 @@ class Circuit:
             [s.goal is not None if isinstance(s, Gate) else not s.place for s in self.signals]
         )
         is_open = np.array([g.role == "rule" and g.least > 0 for g in self.gates])
-        is_trained = np.array([gate.role != "logic" for gate in self.gates])
+        is_trained = np.array([gate.role in ("rule", "group") for gate in self.gates])
         weak = is_shared[:, None] & is_open & (depths[:, None] < depths[len(self.tests) :])
         return weak | (self.weights != 0) & is_trained
 

@@ -1,60 +1,65 @@
 """`KBANN`: a theory becomes a network, is trained on a table, and is read back as rules."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
+from functools import partial
+from math import inf
+from time import monotonic
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mlrules.engine.engine import Engine
 from mlrules.fitting import settings as may
 from mlrules.fitting.arrays import Floats
-from mlrules.fitting.column import Column, Columns
+from mlrules.fitting.column import Columns, Kind
 from mlrules.fitting.estimator import Estimator
 from mlrules.fitting.labels import as_array, as_labels, classes
-from mlrules.hybrid.kbann import task
-from mlrules.hybrid.kbann.cells import candidates, derive
-from mlrules.hybrid.kbann.circuit import Circuit, Gate
-from mlrules.hybrid.kbann.extraction import extracted
+from mlrules.hybrid.kbann import task, theories
+from mlrules.hybrid.kbann.cells import Decider, candidates, derive, taken
+from mlrules.hybrid.kbann.circuit import Circuit, Gate, Test
 from mlrules.hybrid.kbann.network import RuleNetwork
-from mlrules.hybrid.kbann.training import READINGS, Trainer, reading_for
-from mlrules.hybrid.kbann.translation import ROW, Translation
-from mlrules.hybrid.kbann.writing import Writer
+from mlrules.hybrid.kbann.probing import Fidelity, outcomes_for, probes_for
+from mlrules.hybrid.kbann.training import FAULTS, GRID, Trainer, chosen
+from mlrules.hybrid.kbann.translation import ROW, Derived, Translation
 from mlrules.language.errors import InputError
 from mlrules.language.explanations import Explanation
-from mlrules.language.needs import Need, Needs
-from mlrules.language.statements import Clause, Declaration
+from mlrules.language.needs import Need
 from mlrules.language.terms import Term, Value, Var
 from mlrules.language.theory import Theory
 from mlrules.statistical.explaining import KEY, as_table
-from mlrules.statistical.rule_lists.theory import decided
+from mlrules.statistical.rule_lists.theory import part_for
 from mlrules.statistical.rule_text import constant
 from mlrules.statistical.sample import Sample, read_rows, read_sample
 from mlrules.statistical.validation import Validation, cross_validate
-
-KEPT_ROWS = 5000
+from mlrules.symbolic.revision.labelling import target_of
 
 
 class KBANN(Estimator):
-    """A knowledge-based neural network. docs/kbann.md describes each setting.
-
-    Rules are extracted when they are first asked for, from `kept_`: some of the training rows.
-    """
+    """A knowledge-based neural network. docs/kbann.md describes each setting."""
 
     classes_: NDArray[Any]
     conclusions_: list[Value]
     target_: str
     prior_: Theory
     concepts_: list[Term]
-    candidates_: list[tuple[Any, ...]]
+    candidates_: list[Test]
     weights_: Floats
     thresholds_: list[float]
     loss_curve_: list[float]
-    reading_: str
-    kept_: dict[str, tuple[Any, ...]]
+    settings_: dict[str, Any]
+    is_graded_: bool
+    rules_: Theory
+    theory_: Theory
+    diff_: str
+    fidelity_: float
+    report_: str
+    kinds_: dict[str, Kind]
     columns_: tuple[str, ...]
     n_features_in_: int
+
+    __slots__ = ("_network",)  # a cache, which is no result
+    _network: RuleNetwork
 
     _ALLOWED: ClassVar = {
         "theory": may.Allowed(
@@ -62,8 +67,11 @@ class KBANN(Estimator):
         ),
         "epochs": may.either(may.COUNT, may.one_of(0)),
         "learning_rate": may.POSITIVE,
-        "trust": may.NOT_NEGATIVE,
-        "reading": may.one_of("auto", *READINGS),
+        "weight_decay": may.either(may.NOT_NEGATIVE, may.one_of("auto")),
+        "faults": may.one_of("auto", *FAULTS),
+        "firmness": may.either(may.POSITIVE, may.one_of("auto")),
+        "timeout": may.either(may.POSITIVE, may.NONE),
+        "trusted": may.FLAG,
         "random_state": may.SEED,
     }
 
@@ -73,45 +81,81 @@ class KBANN(Estimator):
         *,
         epochs: int = 60,
         learning_rate: float = 0.05,
-        trust: float = 1.0,
-        reading: str = "auto",
+        weight_decay: float | str = "auto",
+        faults: str = "auto",
+        firmness: float | str = "auto",
+        timeout: float | None = 60,
         random_state: int | None = 0,
+        trusted: bool = False,
     ) -> None:
         self.theory = theory
         self.epochs = epochs
         self.learning_rate = learning_rate
-        self.trust = trust
-        self.reading = reading
+        self.weight_decay = weight_decay
+        self.faults = faults
+        self.firmness = firmness
+        self.timeout = timeout
         self.random_state = random_state
+        self.trusted = trusted
 
     def _fit(self, X: Any, y: Any) -> None:
+        end, generator = monotonic() + (self.timeout or inf), self._generator()
         sample = read_sample(X, y, keep_counters=True)
         self.columns_, self.n_features_in_ = sample.names, len(sample.names)
         labels = self._adopt(self.theory or Theory(), sample)
         needs = self._needs()
         own = read_rows(X, needs, sample.names, y).columns if needs else {}
-        columns = sample.columns | {name: own[name] for name in needs}
-        generator = self._generator()
-        kept = np.sort(generator.permutation(sample.size)[:KEPT_ROWS])
-        self.kept_ = {name: _stored(column.take(kept)) for name, column in columns.items()}
-        translation, outputs = self._translated()
-        columns |= derive(self.prior_, translation.derived, columns)
-        self.candidates_ = [*candidates(columns, translation.derived)]
-        circuit, units = (
-            Circuit(translation.gates, outputs, self.candidates_),
-            self._units()[labels],
+        cells = sample.columns | {name: own[name] for name in needs}
+        self.kinds_ = {name: column.kind for name, column in cells.items()}
+        derived = self._translated()[0].derived
+        probes = probes_for(self.prior_, derived, cells, self._decider, generator)
+        self.candidates_ = [*candidates(probes.real, derived)]
+        units = self._units()[labels]
+        is_late = partial(_is_past, end)
+        self._train(probes.real, units, generator, is_late)
+        outcomes, self.is_graded_ = (
+            outcomes_for(self.network_, self.prior_, self.kinds_, probes, units, is_late)
+            if self.epochs
+            else (theories.plain(self.prior_, {}), False)
         )
-        is_auto = self.reading == "auto"
-        self.reading_ = reading_for(circuit, columns, units) if is_auto else self.reading
-        settings = self.epochs, self.learning_rate, self.trust, READINGS[self.reading_]
-        train = Trainer(*settings, generator, self._epochs)
-        targets = np.eye(len(self.classes_))[units]
-        self.weights_, self.thresholds_, self.loss_curve_ = train(circuit, columns, targets)
+        self._write(outcomes, probes.tested, is_late())
+
+    def _train(
+        self, columns: Columns, units: Any, generator: Any, is_late: Callable[[], bool]
+    ) -> None:
+        free = [name for name in GRID if getattr(self, name) == "auto"]
+        first = Trainer(
+            epochs=self.epochs,
+            learning_rate=self.learning_rate,
+            generator=generator,
+            count=self._epochs,
+            is_late=is_late,
+            **{name: GRID[name][0] if name in free else getattr(self, name) for name in GRID},
+        )
+        lesson = self._circuit()[1], columns, np.eye(len(self.classes_))[units]
+        train = chosen(first, free, *lesson)
+        self.settings_ = {name: getattr(train, name) for name in GRID}
+        self.weights_, self.thresholds_, self.loss_curve_ = train(*lesson)
+
+    def _write(self, outcomes: theories.Outcomes, tested: Columns, is_cut_short: bool) -> None:
+        from mlrules.render.refinements import report_text
+        from mlrules.render.revisions import diff
+
+        theory = self.theory or Theory()
+        edits = [*theories.edits_of(theory, self.prior_, outcomes)]
+        self.rules_ = theories.alone(self.prior_, outcomes, self.kinds_)
+        if self.is_graded_:
+            self.rules_ = part_for(self.rules_, [(self.target_, 1)], self.kinds_)
+        self.theory_ = theories.whole(theory, self.prior_, edits) if theory.clauses else self.rules_
+        self.diff_ = diff(theory, self.theory_)
+        found = self._fidelity(tested)
+        self.fidelity_ = found.share
+        self.report_ = report_text(len(self.rules_.clauses), len(edits), found, is_cut_short)
 
     def _adopt(self, theory: Theory, sample: Sample) -> NDArray[np.intp]:
         """Settle the target and its classes. Gives each row's index among them."""
         given, labels = classes(as_array(sample.size, sample.y))
-        target = task.target_of(theory, sample.target)
+        target = target_of(theory, sample.target)
         theory = task.checked(theory, target, sample.names)
         self.target_ = target[0]
         self.classes_, self.conclusions_ = task.conclusions(theory, target, given)
@@ -127,8 +171,8 @@ class KBANN(Estimator):
         return isinstance(self.conclusions_[0], bool)
 
     @property
-    def _kinds(self) -> dict[str, str]:
-        return {name: kind for name, (kind, _, _) in self.kept_.items()}
+    def _decider(self) -> Decider:
+        return Decider(self.timeout and max(self.timeout, 60), self.trusted)
 
     def _goal(self, index: int) -> Term:
         return Term(self.target_, ROW, *([] if self._is_truth else [self.conclusions_[index]]))
@@ -141,23 +185,30 @@ class KBANN(Estimator):
         """How the theory reads its columns."""
         return task.needs_of(self.prior_, self.concepts_, self.columns_)
 
+    def _circuit(self) -> tuple[dict[str, Derived], Circuit]:
+        translation, outputs = self._translated()
+        return translation.derived, Circuit(translation.gates, outputs, self.candidates_)
+
     def _translated(self) -> tuple[Translation, list[Gate]]:
         """With the gates of the classes."""
-        translation = Translation(self.prior_, self._kinds)
-        for concept in self.concepts_:
-            if translation.is_concept(concept):
-                translation.concept(concept)
+        translation = Translation(self.prior_, self.kinds_)
+        for concept in filter(translation.is_concept, self.concepts_):
+            translation.concept(concept)
         goals = map(self._goal, range(1 if self._is_truth else len(self.classes_)))
         return translation, [*map(translation.concept, goals)]
 
     @property
     def network_(self) -> RuleNetwork:
-        translation, outputs = self._translated()
-        circuit = Circuit(translation.gates, outputs, self.candidates_)
-        return RuleNetwork(circuit, translation.derived, self.weights_, self.thresholds_)
+        if not hasattr(self, "_network") or self._network.weights is not self.weights_:
+            derived, circuit = self._circuit()
+            self._network = RuleNetwork(circuit, derived, self.weights_, self.thresholds_)
+        return self._network
 
     def _read(self, X: Any, y: Any = None) -> Sample:
-        needs = {name: Need(kind, values) for name, (kind, _, values) in self.kept_.items()}
+        words = {name: list[str]() for name in self.kinds_}
+        for test in (each for each in self.candidates_ if each.relation == "in"):
+            words[test.column] += test.value
+        needs = {name: Need(kind, (*words[name],)) for name, kind in self.kinds_.items()}
         for name, need in self._needs().items():
             kind = needs[name].kind if need.kind == "any" else need.kind
             known = () if kind == "boolean" else needs[name].keywords
@@ -165,65 +216,50 @@ class KBANN(Estimator):
         return read_rows(X, needs, self.columns_, y, self.classes_)
 
     def _shares(self, columns: Columns) -> Floats:
+        """The derived columns are worked out, unless they are there."""
         network = self.network_
-        columns = columns | derive(self.prior_, network.derived, columns)
+        if not network.derived.keys() <= columns.keys():
+            columns = derive(self.prior_, network.derived, columns, self._decider, inf)
         return network.shares(network.truths(columns))[:, self._units()]
 
     def predict_proba(self, X: Any) -> Floats:
         return self._shares(self._read(X).columns)
 
     def predict(self, X: Any) -> NDArray[Any]:
-        return np.asarray(self.classes_[self.predict_proba(X).argmax(axis=1)])
+        """The network's class, or None where an empty cell leaves `rules_` without a decision."""
+        return self._predictions(self._read(X).columns)
+
+    def _predictions(self, columns: Columns) -> NDArray[Any]:
+        found = np.asarray(self.classes_[self._shares(columns).argmax(axis=1)])
+        gaps = np.flatnonzero(np.any([column.is_empty for column in columns.values()], axis=0))
+        decisions = self._decisions(taken(columns, gaps)) if len(gaps) else []
+        if unknown := [row for row, each in zip(gaps, decisions, strict=True) if each is None]:
+            found = found.astype(object)
+            found[unknown] = None
+        return found
 
     def score(self, X: Any, y: Any = None) -> float:
         rows = self._read(X, y)
-        predictions = self.classes_[self._shares(rows.columns).argmax(axis=1)]
-        return float(np.mean(predictions == as_labels(as_array(rows.size, rows.y))))
+        labels = as_labels(as_array(rows.size, rows.y))
+        return float(np.mean(self._predictions(rows.columns) == labels))
 
     def validate(self, X: Any, y: Any = None) -> Validation:
         """The accuracy of these settings on rows that they did not learn from."""
         return cross_validate(self, read_sample(X, y, keep_counters=True))
 
-    def _kept(self) -> Columns:
-        return {name: _restored(*stored) for name, stored in self.kept_.items()}
-
-    @cached_property
-    def rules_(self) -> Theory:
-        """The theory, refined to say what the network does."""
-        network, columns = self.network_, self._kept()
-        columns |= derive(self.prior_, network.derived, columns)
-        refinement = extracted(network, columns, self._generator())
-        return Writer(network, refinement, self._kinds).theory(self.prior_)
-
-    @property
-    def theory_(self) -> Theory:
-        return self.rules_
-
-    @cached_property
-    def fidelity_(self) -> float:
-        """`fidelity` on the training rows."""
-        return self._fidelity(self._kept())
-
     def fidelity(self, X: Any) -> float:
-        """The share of rows to which `decide` with `rules_` gives the network's class."""
-        return self._fidelity(self._read(X).columns)
+        """Of the rows that `decide` with `rules_` decides, the share with the network's class."""
+        return self._fidelity(self._read(X).columns).share
 
-    def _fidelity(self, columns: Columns) -> float:
+    def _fidelity(self, columns: Columns) -> Fidelity:
         wanted = (self.conclusions_[index] for index in self._shares(columns).argmax(axis=1))
-        pairs = zip(self._decisions(columns), wanted, strict=True)
-        return float(np.mean([ours == theirs for ours, theirs in pairs]))
+        pairs = [*zip(self._decisions(columns), wanted, strict=True)]
+        marks = [ours == theirs for ours, theirs in pairs if ours is not None]
+        return Fidelity(sum(marks), len(marks), len(pairs) - len(marks))
 
     def _decisions(self, columns: Columns) -> list[Any]:
-        found = decided(self.rules_, columns).to_list()
+        found: list[Any] = self._decider(self.rules_, columns).to_list()
         return found if self._is_truth else [*map(constant, found)]
-
-    @property
-    def report_(self) -> str:
-        before = {each for each in self.prior_.clauses if each.body != "false"}
-        after = self.rules_.clauses
-        rules = f"{len(after):,} rule{'s' * (len(after) != 1)}"
-        changes = f"{len({*after} - before):,} of them new or changed"
-        return f"{rules}, {changes}, agree with the network on {self.fidelity_:.1%} of the rows"
 
     def explain(self, row: Any) -> Explanation:
         """Why `rules_` say what they do of one row: a dict, a series, a sequence or a table."""
@@ -232,26 +268,8 @@ class KBANN(Estimator):
             raise InputError(f"explain takes one row, not {rows.size:,}")
         value = [] if self._is_truth else self._decisions(rows.columns)
         goal = Term(self.target_, KEY, *(Var("Class") if v is None else v for v in value))
-        with Engine(self.rules_ + _facts(self.rules_, rows.columns)) as engine:
-            return engine.explain(goal)
+        return self._decider.explain(self.rules_, goal, rows.columns)
 
 
-def _facts(rules: Theory, row: Columns) -> Theory:
-    """The cells that `rules` read. An `@input` makes an empty one unknown."""
-    needs = Needs(rules).columns
-    cells = {name: row[name].cell(0) for name in needs}
-    return Theory(
-        Declaration("input", Term(":", name, row[name].kind))
-        if cell is None
-        else Clause(Term(name, KEY, constant(cell)))
-        for name, cell in cells.items()
-        if cell is not None or not needs[name].declared
-    )
-
-
-def _stored(column: Column) -> tuple[Any, ...]:
-    return column.kind, column.codes if column.kind == "text" else column.numbers, column.values
-
-
-def _restored(kind: Any, cells: NDArray[Any], values: tuple[str, ...]) -> Column:
-    return Column(kind, codes=cells, values=values) if kind == "text" else Column(kind, cells)
+def _is_past(moment: float) -> bool:
+    return monotonic() > moment

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mlrules.hybrid.kbann.translation import ROW, with_spare_rules
+from mlrules.hybrid.kbann.translation import ROW, is_fixed, with_spare_rules
 from mlrules.language.errors import InputError, LimitError, suggest
 from mlrules.language.needs import Need, Needs
 from mlrules.language.reach import Definitions, Reach
@@ -14,35 +14,15 @@ from mlrules.language.statements import Case, Clause, Declaration, Statement
 from mlrules.language.terms import Term, Value, Var, indicator, subterms, variables
 from mlrules.language.theory import Theory
 from mlrules.language.uses import Predicate
-from mlrules.statistical.rule_text import constant
-from mlrules.tables.keywords import FALSE, TRUE, respeller
+from mlrules.symbolic.revision.labelling import LabelMap, classes_of
 
 MAX_DEPTH, MAX_CLASSES = 30, 50
-_KEPT = ("input", "operational", "first", "directive", "say")
+_KEPT = ("input", "operational", "first", "directive", "say", "fixed")
 
 
 def refusal(clause: Clause, reason: str, hint: str = "") -> InputError:
     text = " ".join(str(Clause(clause.head, clause.body)).split())
     return InputError(f"cannot translate `{text:.200}`: {reason}", hint, clause.source)
-
-
-def target_of(theory: Theory, label: str) -> Predicate:
-    """The predicate that is named like the labels, or else the first `@target`, or the only one
-    that no rule calls.
-    """
-    definitions = Definitions(theory)
-    defined = [each for each in definitions.clauses if each[1] in (1, 2)]
-    named = [each for each in (*theory.targets, *defined) if each[0] == label]
-    if not (found := named or [*theory.targets]):
-        called = Reach(definitions, {*definitions.predicates}, defined).callers
-        found = [each for each in defined if each not in called] or defined[:1] or [(label, 2)]
-        if len(found) > 1:
-            hint = f"declare it, as in @target {found[0][0]}/{found[0][1]}."
-            raise InputError("the theory does not say which predicate gives the labels", hint)
-    if theory.targets.get(target := found[0]) or target[1] not in (1, 2):
-        hint = "a target is p/1 for a yes or a no, or p/2 for one class"
-        raise InputError(f"{target[0]}/{target[1]} does not give a row one label", hint)
-    return target
 
 
 def checked(theory: Theory, target: Predicate, columns: Sequence[str]) -> Theory:
@@ -121,22 +101,12 @@ def conclusions(
     """The classes in order, and what the rules call each. A class that only they have is added."""
     if len(labels) > MAX_CLASSES:
         raise LimitError(f"y has {len(labels):,} classes, over {MAX_CLASSES}", "MLP takes more")
-    given = [constant(label) for label in labels]
-    if target[1] == 1:
-        words = [str(each).strip().lower() for each in given]
-        truths = [True if word in TRUE else False if word in FALSE else None for word in words]
-        if len(truths) != 2 or {*truths} != {True, False}:
-            message = f"{target[0]} is true or false, but the labels are {', '.join(words):.200}"
-            raise InputError(message, "give true and false, yes and no, or 1 and 0")
-        return labels, truths
-    named = [*{c.head.args[1]: None for c in theory.clauses if indicator(c.head) == target}]
-    texts = {str(each): each for each in named}
-    respell = respeller([*texts])
-    values = [texts.get(respell(str(each)) or "", each) for each in given]
-    if len({*values}) < len(values) or (named and not {*named} & {*values}):
-        hint = suggest(str(given[0]), texts) or f"its classes are {', '.join(texts):.200}"
-        listed = ", ".join(map(str, given))
-        raise InputError(f"the labels, {listed:.200}, are not classes of {target[0]}", hint)
+    spelling = LabelMap.of(theory, target, labels)
+    spelling.require_overlap(theory, target)
+    values, named = spelling.conclusions, classes_of(theory, target)
+    if len({*values}) < max(len(values), 2 * (target[1] == 1)):
+        listed = ", ".join(map(str, labels))
+        raise InputError(f"the labels, {listed:.200}, do not each name one class of {target[0]}")
     unseen = [each for each in named if each not in values]
     if not unseen:
         return labels, values
@@ -156,6 +126,9 @@ def completed(theory: Theory, concepts: Iterable[Term], classes: Sequence[Term])
         named = [clause.head.args[1] for clause in own]
         usual = next((each for each in classes if each.args[1] not in named), classes[0])
         default = Term(usual.name, Var("_"), usual.args[1])
+        if is_fixed(Clause(default), theory.declared("fixed")):
+            hint = f"add one, as in {Clause(default)}"
+            raise InputError(f"{default.name} is fixed, and has no default rule", hint)
         theory += Theory([Clause(default)])
     rest = [each for each in classes if default and each.args[1] != default.args[1]]
     return with_spare_rules(theory, [*concepts, *rest])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mlrules.fitting.arrays import Floats
-from mlrules.fitting.column import Columns
+from mlrules.fitting.column import Column, Columns
 from mlrules.hybrid.kbann.cells import round_between
 from mlrules.hybrid.kbann.circuit import ABSENT, COMPARISONS, Circuit, Test
 from mlrules.language.terms import Value
@@ -17,8 +17,9 @@ class Scale:
     `margins` has each row's rank above the threshold's.
     """
 
-    def __init__(self, test: Test, cells: Floats) -> None:
-        self._test, is_known = test, np.isfinite(cells)
+    def __init__(self, test: Test, column: Column) -> None:
+        self._test, self._kind, cells = test, column.kind, column.numbers
+        is_known = np.isfinite(cells)
         values, places, counts = np.unique(
             test.direction * cells[is_known], return_inverse=True, return_counts=True
         )
@@ -37,14 +38,22 @@ class Scale:
         beyond = np.pad(self._values, 1, "reflect", reflect_type="odd")
         fails, passes = beyond[failing : failing + 2]
         is_strict = self._test.relation in ("<", ">")
-        return round_between(passes, fails) if is_strict else round_between(fails, passes)
+        excluded, included = (passes, fails) if is_strict else (fails, passes)
+        return round_between(excluded, included, self._kind)
+
+    def best(self, gains: Floats) -> Value:
+        """The threshold with which the rows gain most, if each has its `gains` by passing."""
+        margins, places = np.unique(self.margins, return_inverse=True)
+        passing = np.append(np.bincount(places, gains)[::-1].cumsum()[::-1], 0)
+        failed = np.append(-1, margins)[passing == passing.max()]  # the highest that fails
+        return self.bound(-failed[abs(failed).argmin()])
 
 
 class Thresholds:
     def __init__(self, circuit: Circuit, columns: Columns) -> None:
         self._movable, self._tests = circuit.movable, len(circuit.tests)
         tests = [circuit.tests[index] for index in circuit.movable]
-        self._scales = [Scale(test, columns[test.column].numbers) for test in tests]
+        self._scales = [Scale(test, columns[test.column]) for test in tests]
 
     @property
     def margins(self) -> Floats:

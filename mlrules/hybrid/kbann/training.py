@@ -1,14 +1,15 @@
 """Training by `MLP`'s descent, with each weight drawn back to what the theory says."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mlrules.fitting.arrays import Floats
 from mlrules.fitting.column import Columns
+from mlrules.hybrid.kbann.cells import taken
 from mlrules.hybrid.kbann.circuit import Circuit
 from mlrules.hybrid.kbann.network import first_weights, joined, layers_of, matrices
 from mlrules.hybrid.kbann.thresholds import Thresholds
@@ -16,16 +17,12 @@ from mlrules.neural.mlp_descent import Descent, Rows
 from mlrules.neural.mlp_optimizers import Anchored
 
 
-class Reading(NamedTuple):
-    """What is taken to be wrong with a theory: the factor of its weights, how freely the weights of
-    its `own` conditions, the biases and the `weak` links change, and the factor of the rate.
-    """
+class Freedom(NamedTuple):
+    """How freely the weights of a rule's `own` conditions, its bias and its `weak` links change."""
 
-    firmness: float
     own: float
     bias: float
     weak: float
-    pace: float
 
 
 class Stage(NamedTuple):
@@ -36,36 +33,35 @@ class Stage(NamedTuple):
     pace: float
 
 
-READINGS = {
-    "strict": Reading(firmness=1, own=6, bias=2, weak=0.5, pace=1),  # a few conditions are wrong
-    "lenient": Reading(firmness=0.5, own=0.5, bias=20, weak=0.25, pace=0.6),  # not all are needed
+FAULTS = {
+    "conditions": Freedom(own=6, bias=2, weak=0.5),  # a few of them are wrong
+    "counts": Freedom(own=0.5, bias=20, weak=0.25),  # they are right, but not all are needed
+}
+GRID: dict[str, tuple[Any, ...]] = {
+    "faults": (*FAULTS,),
+    "firmness": (1.0, 0.5),
+    "weight_decay": (1.0, 0.3),
 }
 _STAGES = Stage(15, 0.1, 1), Stage(40, 1, 1), Stage(100, 1, 0.5), Stage(0, 1, 0.3)
 _SHIFT = 0.1  # a threshold's freedom, as a share of the rows
 _BATCH = 512
-_ABOVE_CHANCE = 0.05
+_FOLDS, _FEWEST_VALIDATED, _MOST_VALIDATED = 5, 30, 1000
+_ENOUGH_TESTED = 200
+_SHARPNESSES = 1, 1.5, 2, 3, 4
 
 
-def reading_for(circuit: Circuit, columns: Columns, labels: NDArray[np.intp]) -> str:
-    """A theory that does no better than chance if it is taken strictly is not so meant."""
-    if not any(gate.conditions for gate in circuit.gates if gate.role == "rule"):
-        return "strict"
-    layers = layers_of(matrices(circuit, first_weights(circuit)))
-    is_right = layers.outputs(circuit.truths(columns, circuit.bounds)).argmax(axis=1) == labels
-    recalls = [is_right[labels == label].mean() for label in np.unique(labels)]
-    return "strict" if np.mean(recalls) > 1 / len(recalls) + _ABOVE_CHANCE else "lenient"
-
-
-@dataclass
+@dataclass(frozen=True, kw_only=True)
 class Trainer:
     """The penalty does not grow with the rows, so the theory counts for less among many."""
 
     epochs: int
     learning_rate: float
-    trust: float
-    reading: Reading
+    weight_decay: float
+    faults: str
+    firmness: float
     generator: np.random.Generator
     count: Callable[[int], Iterator[int]]
+    is_late: Callable[[], bool]
 
     def __call__(
         self, circuit: Circuit, columns: Columns, targets: Floats
@@ -74,13 +70,14 @@ class Trainer:
         weights, bounds, curve = first_weights(circuit), circuit.bounds, list[float]()
         if not self.epochs:
             return weights, bounds, curve
-        weights *= [1 if gate.is_spare else self.reading.firmness for gate in circuit.gates]
+        weights *= [1 if g.is_spare or g.role == "fixed" else self.firmness for g in circuit.gates]
         anchor, freedom = matrices(circuit, weights), self._freedom(circuit)
         found, thresholds, shifts = anchor, Thresholds(circuit, columns), np.zeros(len(bounds))
+        truths = circuit.truths(columns, bounds)
         for place, stage in enumerate(_STAGES):
             if not (epochs := (self.epochs + place) // len(_STAGES)):
                 continue
-            parts, rows = [found, anchor, freedom], Rows(circuit.truths(columns, bounds), targets)
+            parts, rows = [found, anchor, freedom], Rows(truths, targets)
             if gain := stage.gain if bounds else 0:
                 rows.inputs[:, circuit.movable] = thresholds.margins
                 biases = gain * shifts, 0 * shifts, np.full(len(shifts), gain * _SHIFT)
@@ -89,13 +86,16 @@ class Trainer:
             if gain:
                 shifts, found = found[0][-1] / gain, thresholds.hardened(found)
                 bounds = thresholds.bounds(shifts)
+                tests = circuit.moved(bounds)
+                for index in circuit.movable:
+                    truths[:, index] = tests[index].truth(columns)
             curve += losses
         return joined(found), bounds, curve
 
     def _freedom(self, circuit: Circuit) -> list[Floats]:
-        reading, links = self.reading, circuit.links()
-        weights = np.where(circuit.weights != 0, reading.own, reading.weak) * links
-        *hidden, last = matrices(circuit, np.vstack([weights, reading.bias * links.any(axis=0)]))
+        freedom, links = FAULTS[self.faults], circuit.links()
+        weights = np.where(circuit.weights != 0, freedom.own, freedom.weak) * links
+        *hidden, last = matrices(circuit, np.vstack([weights, freedom.bias * links.any(axis=0)]))
         return [*hidden, 0 * last]
 
     def _descend(
@@ -103,9 +103,9 @@ class Trainer:
     ) -> tuple[list[Floats], list[float]]:
         layers, anchor, freedom = map(layers_of, parts)
         size = len(rows.inputs)
-        rate = self.learning_rate * self.reading.pace * stage.pace
+        rate, pull = self.learning_rate * stage.pace, stage.pull * self.weight_decay / size
         descent = Descent(
-            Anchored(layers, rate, stage.pull * self.trust / size, anchor.vector, freedom.vector),
+            Anchored(layers, rate, pull, anchor.vector, freedom.vector),
             rows,
             None,
             self.generator,
@@ -114,8 +114,45 @@ class Trainer:
             adaptive=False,
             target_loss=None,
             patience=None,
-            epochs=lambda: self.count(epochs),
+            epochs=lambda: takewhile(lambda n: n == 1 or not self.is_late(), self.count(epochs)),
             check_finite=lambda *_: None,  # the outputs are bounded, and so is the loss
         )
         curve = descent(layers.vector.copy()).curve
         return layers.matrices(), curve
+
+
+def chosen(
+    trainer: Trainer, free: Sequence[str], circuit: Circuit, columns: Columns, targets: Floats
+) -> Trainer:
+    """Each of the `free` settings in turn takes its other value in `GRID`, if that does better on
+    held-out rows. None does if there are too few rows to tell, or when time has run out.
+    """
+    if not (free and trainer.epochs) or len(targets) < _FEWEST_VALIDATED:
+        return trainer
+    rows = trainer.generator.permutation(len(targets))[:_MOST_VALIDATED]
+    rows = rows[np.argsort(targets[rows].argmax(axis=1), kind="stable")]
+    lesson = circuit, taken(columns, rows), targets[rows]
+    best = _validated(trainer, *lesson)
+    for name in free:
+        if trainer.is_late():
+            break
+        other = replace(trainer, **{name: GRID[name][1]})
+        if (merit := _validated(other, *lesson)) > best and not trainer.is_late():
+            trainer, best = other, merit
+    return trainer
+
+
+def _validated(trainer: Trainer, circuit: Circuit, columns: Columns, targets: Floats) -> float:
+    """The likelihood of held-out labels. A gentle network is never sure, however well it parts the
+    classes, so its answers are sharpened as much as suits them.
+    """
+    quiet = replace(trainer, count=lambda epochs: iter(range(1, epochs + 1)))
+    shares, folds = np.zeros(targets.shape), np.arange(len(targets)) % _FOLDS
+    needed = min(-(-_ENOUGH_TESTED * _FOLDS // len(targets)), _FOLDS)
+    for is_left in (folds == fold for fold in range(needed)):
+        weights, bounds, _ = quiet(circuit, taken(columns, ~is_left), targets[~is_left])
+        truths = circuit.truths(taken(columns, is_left), bounds)
+        shares[is_left] = layers_of(matrices(circuit, weights)).outputs(truths)
+    shares, targets = shares[folds < needed], targets[folds < needed]
+    sharpened = (shares**power for power in _SHARPNESSES)
+    return max(float(np.log((s * targets).sum(axis=1) / s.sum(axis=1)).sum()) for s in sharpened)

@@ -1,9 +1,13 @@
 """From clauses to gates. A condition that is no count or threshold is left for `decide` to test."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date
 from itertools import count
 from typing import NamedTuple
 
+from mlrules.fitting.column import day_of
 from mlrules.hybrid.kbann.circuit import COMPARISONS, Condition, Gate, Test
 from mlrules.language.statements import Clause
 from mlrules.language.terms import (
@@ -55,7 +59,7 @@ class Translation:
         self._rules: dict[Predicate, list[Gate]] = {}
         self._concepts: dict[Term, Gate] = {}
         self._names: dict[object, str] = {}
-        self._clause = Clause("true")
+        self._clause, self._fixed = Clause("true"), theory.declared("fixed")
 
     def concept(self, goal: Term) -> Gate:
         """The gate that is true when `goal` is, whose arguments are `ROW` and constants."""
@@ -95,10 +99,17 @@ class Translation:
             return self._add(Gate((), 1, "rule", clause))
         caller, self._clause = self._clause, clause
         conditions = [*self._conjunction(_about_row(clause), {})]
+        rule = self._add(Gate(conditions, len(conditions), "rule", clause))
         self._clause = caller
-        return self._add(Gate(conditions, len(conditions), "rule", clause))
+        return rule
+
+    def _threshold(self, column: str, relation: str, bound: float) -> Condition:
+        place = 0 if is_fixed(self._clause, self._fixed) else next(self._places)
+        return Test(column, relation, bound, place), 1
 
     def _add(self, gate: Gate) -> Gate:
+        if gate.role != "logic" and is_fixed(gate.clause or self._clause, self._fixed):
+            gate = replace(gate, role="fixed")
         self.gates.append(gate)
         return gate
 
@@ -159,8 +170,10 @@ class Translation:
                 return self._among(cells[cell], values, 1)
             case Term(name, (Var() as cell, value)) if name in _EQUALITIES and cell in cells:
                 return self._among(cells[cell], [value], _EQUALITIES[name])
-        if (found := _comparison(goal)) and self._kinds.get(cells.get(found[0], "")) == "number":
-            return Test(cells[found[0]], *found[1:], next(self._places)), 1
+        for kind, measure in (("number", _number), ("date", _days)):
+            found = _comparison(goal, measure)
+            if found and self._kinds.get(cells.get(found[0], "")) == kind:
+                return self._threshold(cells[found[0]], *found[1:])
         return None
 
     def _among(self, column: str, values: Sequence[Value], sign: int) -> Condition | None:
@@ -187,7 +200,7 @@ class Translation:
             rest.pop()
         if last and variables(last[0]):
             name = self._derive(rest, last[0], cells)
-            return [(Test(name, *each, next(self._places)), 1) for each in tests]
+            return [self._threshold(name, *each) for each in tests]
         return [(Test(self._derive(goals, None, cells), "holds"), 1)]
 
     def _derive(self, goals: list[Value], number: Value, cells: Cells) -> str:
@@ -198,10 +211,18 @@ class Translation:
         return name
 
 
+def is_fixed(clause: Clause, marks: Sequence[Value]) -> bool:
+    """Whether `@fixed` names the rule, or its predicate."""
+    return clause.name in marks or Term("/", *indicator(clause.head)) in marks
+
+
 def with_spare_rules(theory: Theory, heads: Iterable[Term]) -> Theory:
-    """`theory` with a rule that never applies for each of `heads`: last, or before a default."""
-    statements = [*theory.statements]
-    for head in heads:
+    """`theory` with a rule that never applies for each of `heads`: last, or before a default.
+
+    A fixed predicate gets none.
+    """
+    statements, marks = [*theory.statements], theory.declared("fixed")
+    for head in (each for each in heads if not is_fixed(Clause(each), marks)):
         own = [
             (place, each)
             for place, each in enumerate(statements)
@@ -243,12 +264,26 @@ def _linked(goals: Sequence[Value], known: set[Var]) -> list[list[Value]]:
     return [[goals[place] for place in places] for _, places in groups]
 
 
-def _comparison(goal: Value) -> tuple[Value, str, float] | None:
-    """What is compared with a number, how, and that number."""
+def _number(term: Value) -> float | None:
+    return term if isinstance(term, int | float) else None
+
+
+def _days(term: Value) -> float | None:
+    match term:
+        case Term("date", (int(year), int(month), int(day))):
+            with suppress(ValueError, OverflowError):
+                return (date(year, month, day) - day_of(0)).days
+    return None
+
+
+def _comparison(
+    goal: Value, measure: Callable[[Value], float | None] = _number
+) -> tuple[Value, str, float] | None:
+    """What is compared with a constant, how, and the constant's `measure`."""
     if isinstance(goal, Term) and goal.name in COMPARISONS and is_term(goal, goal.name, 2):
         left, right = goal.args
-        if isinstance(right, int | float):
-            return left, goal.name, right
-        if isinstance(left, int | float):
-            return right, _MIRRORED[goal.name], left
+        if (bound := measure(right)) is not None:
+            return left, goal.name, bound
+        if (bound := measure(left)) is not None:
+            return right, _MIRRORED[goal.name], bound
     return None

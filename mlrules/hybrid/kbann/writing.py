@@ -1,32 +1,32 @@
 """A refined circuit as a theory. A clause that has not changed stays as it was written."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 from math import ceil
 
 import numpy as np
 
 from mlrules.fitting.column import day_of
 from mlrules.hybrid.kbann.circuit import COMPARISONS, Gate, Test
-from mlrules.hybrid.kbann.extraction import Refinement
 from mlrules.hybrid.kbann.network import RuleNetwork
+from mlrules.hybrid.kbann.points import Points
+from mlrules.hybrid.kbann.refinement import Refinement
 from mlrules.hybrid.kbann.translation import ROW, is_blank
-from mlrules.language.needs import Needs
-from mlrules.language.statements import Clause, Declaration, Statement
+from mlrules.language.statements import Clause
 from mlrules.language.terms import (
     Term,
     Value,
     Var,
     chain,
-    indicator,
     substitute,
     subterms,
     variables,
 )
-from mlrules.language.theory import Theory
 from mlrules.statistical.rule_text import constant, variable_for
 
 _OPPOSITES = {"<": ">=", "=<": ">", ">": "=<", ">=": "<"}
+_SCORE = Var("Score")
 
 
 class Writer:
@@ -41,32 +41,39 @@ class Writer:
         self._row, self._taken = ROW, set[str]()
         self._variables: dict[object, Var] = {}
 
-    def theory(self, prior: Theory) -> Theory:
-        rules = {id(gate.clause): gate for gate in self._counts if gate.role == "rule"}
-        statements = [
-            self._clause(s, rules[id(s)]) if isinstance(s, Clause) and id(s) in rules else s
-            for s in prior.statements
-        ]
-        refined = Theory(_without_idle_rules(statements))
-        return Theory(self._declaring(refined, prior))
+    def refined(self) -> dict[int, Clause]:
+        """What each rule of the theory becomes, by its `id`."""
+        rules = (gate for gate in self._counts if gate.role == "rule")
+        return {id(gate.clause): self._clause(gate.clause, gate) for gate in rules if gate.clause}
 
-    def _declaring(self, refined: Theory, prior: Theory) -> list[Statement]:
-        """With the columns that are not declared yet. The theory's own are read as before."""
-        declared = {
-            term.args[0] for kind in ("input", "operational") for term in prior.declared(kind)
-        }
-        every = Theory(Declaration("operational", Term("/", name, 2)) for name in self._kinds)
-        own, used = (Needs(each + every).columns for each in (prior, refined))
-        added = [
-            Declaration("operational", Term("/", name, 2))
-            if name in own
-            else Declaration("input", Term(":", name, kind))
-            for name, kind in self._kinds.items()
-            if name in used and name not in declared
-        ]
-        statements = [*refined.statements]
-        place = next(i for i, each in enumerate(statements) if not isinstance(each, Declaration))
-        return [*statements[:place], *sorted(added, key=lambda d: d.kind), *statements[place:]]
+    def graded(self, points: Points, head: Term, names: Sequence[str]) -> list[Clause]:
+        """A rule for `head` that adds up scores, and a rule for each score, under its name."""
+        self._row, taken = ROW, {ROW.name}
+        scores: list[Value] = [variable_for(name.removesuffix("_score"), taken) for name in names]
+        total = reduce(lambda left, right: Term("+", left, right), scores)
+        calls = (Term(name, ROW, score) for name, score in zip(names, scores, strict=True))
+        top = Clause(head, chain([*calls, Term(">=", total, points.least)]))
+        return [top, *map(self._score, names, points.groups.values())]
+
+    def _score(self, name: str, weights: Mapping[int, int]) -> Clause:
+        """The tests of equal weight are counted together."""
+        self._variables, self._taken = {}, {ROW.name, _SCORE.name}
+        goals, total = list[Value](), None
+        for weight in sorted({*weights.values()}, reverse=True):
+            tests = (self._signals[test] for test, each in weights.items() if each == weight)
+            count = variable_for(f"{'for' if weight > 0 else 'against'}_{abs(weight)}", self._taken)
+            ways = chain(map(self._once, tests), ";")
+            goals.append(Term("is", count, Term("count", Term("for", 1, ways))))
+            factor = weight if total is None else abs(weight)
+            term = count if factor == 1 else Term("*", factor, count)
+            total = term if total is None else Term("+" if weight > 0 else "-", total, term)
+        return Clause(Term(name, ROW, _SCORE), chain([*goals, Term("is", _SCORE, total)]))
+
+    def _once(self, test: Test | Gate) -> Value:
+        """A goal with no more than one proof, since `count` counts those."""
+        goal = chain(self._goals(test, True))
+        is_cell = isinstance(test, Test) and test.column not in self._derived
+        return goal if is_cell else Term("at_least", 1, [goal])
 
     def _clause(self, clause: Clause, gate: Gate) -> Clause:
         if not self._has_changed(gate):
@@ -168,15 +175,3 @@ class Writer:
         if key not in self._variables:
             self._variables[key] = variable_for(name, self._taken)
         return self._variables[key]
-
-
-def _without_idle_rules(statements: list[Statement]) -> Iterator[Statement]:
-    """A rule that never applies stays only where its predicate would have none."""
-    clauses = (each for each in statements if isinstance(each, Clause))
-    defined = {indicator(each.head) for each in clauses if each.body != "false"}
-    for each in statements:
-        if not isinstance(each, Clause) or each.body != "false":
-            yield each
-        elif indicator(each.head) not in defined:
-            defined.add(indicator(each.head))
-            yield each

@@ -2,19 +2,22 @@
 
 A unit's weights suggest small whole ones for its gate. Among those, each gate in turn takes the
 ones with which the whole circuit agrees best with the network, less a price for each edit.
+Last, the real rows settle the thresholds, and an edit that they do not bear out is taken back.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mlrules.fitting.arrays import Floats
 from mlrules.fitting.column import Columns
 from mlrules.hybrid.kbann.network import RuleNetwork
+from mlrules.hybrid.kbann.thresholds import Scale
 
 _PRICE = 0.002  # of an edit, as a share of the rows
-_INVENTED, _BORROWED = 3000, 0.2
 _HEAVIEST, _LINKS, _SWEEPS = 3, 24, 4
 
 
@@ -35,32 +38,18 @@ class Refinement(NamedTuple):
     thresholds: list[float]
 
 
-def extracted(network: RuleNetwork, columns: Columns, generator: np.random.Generator) -> Refinement:
+def searched(network: RuleNetwork, columns: Columns, is_late: Callable[[], bool]) -> "Search":
     """The better of two searches: from the theory, and from each gate imitating its unit."""
-    columns = _with_neighbours(columns, generator)
-    searches = Search(network, columns), Search(network, columns)
+    searches = Search(network, columns, is_late), Search(network, columns, is_late)
     searches[1].imitate()
     for search in searches:
         search.improve()
-    best = max(searches, key=Search.merit)
-    return Refinement(best.counts, best.thresholds)
-
-
-def _with_neighbours(columns: Columns, generator: np.random.Generator) -> Columns:
-    """A few rows say little about a network, so more are made: each borrows cells from another."""
-    size = len(next(iter(columns.values())))
-    own, other = generator.integers(size, size=(2, max(_INVENTED - size, 0)))
-    return {
-        name: column.take(
-            np.append(np.arange(size), np.where(generator.random(len(own)) < _BORROWED, other, own))
-        )
-        for name, column in columns.items()
-    }
+    return max(searches, key=Search.merit)
 
 
 class Search:
-    def __init__(self, network: RuleNetwork, columns: Columns) -> None:
-        self._network, self._columns = network, columns
+    def __init__(self, network: RuleNetwork, columns: Columns, is_late: Callable[[], bool]) -> None:
+        self._network, self._columns, self._is_late = network, columns, is_late
         self._circuit = circuit = network.circuit
         self._tests = len(circuit.tests)
         truths = network.truths(columns)
@@ -92,6 +81,56 @@ class Search:
             if self.merit() <= before:
                 break
 
+    def borne_out(self, labels: NDArray[np.intp]) -> Refinement:
+        """With only the edits that put more of the first rows right, by their `labels`."""
+        for _ in range(2 if len(labels) else 0):  # one edit may leave an earlier one idle
+            for place in range(len(self.thresholds)):
+                self._settle(place, labels)
+            for gate in self._open:
+                self._take_back(gate, labels)
+            for place, given in enumerate(self._circuit.bounds):
+                moved, right = self.thresholds[place], self._right(labels)
+                self._move(place, given)
+                if _is_evident(right - self._right(labels), 1):
+                    self._move(place, moved)
+        return Refinement(self.counts, self.thresholds)
+
+    def _take_back(self, gate: int, labels: NDArray[np.intp]) -> None:
+        """A gate's edits, if moving its own thresholds does about as well."""
+        learned, bounds, right = self.counts[gate], [*self.thresholds], self._right(labels)
+        own = np.flatnonzero(self._given[gate].weights[self._circuit.movable]).tolist()
+        self._recount(gate, self._given[gate])
+        for place in own:
+            self._settle(place, labels)
+        if _is_evident(right - self._right(labels), 1):
+            self._recount(gate, learned)
+            for place in own:
+                self._move(place, bounds[place])
+
+    def _right(self, labels: NDArray[np.intp]) -> Floats:
+        return np.asarray(self.classes()[: len(labels)] == labels, np.float64)
+
+    def _settle(self, place: int, labels: NDArray[np.intp]) -> None:
+        """Weak links may have done a threshold's work in the network, and less exactly."""
+        signal, bound = self._circuit.movable[place], self.thresholds[place]
+        test, before = self._circuit.tests[signal], self._right(labels)
+        self._set(signal, 0)
+        without = self._right(labels)
+        self._set(signal, 1)
+        real = self._columns[test.column].take(np.arange(len(labels)))
+        self._move(place, Scale(test, real).best(self._right(labels) - without))
+        gains = self._right(labels) - before
+        if not (_is_evident(gains, 2) if bound == test.value else gains.sum() > 0):
+            self._move(place, bound)
+
+    def _recount(self, gate: int, count: Count) -> None:
+        self.counts[gate] = count
+        self._set(self._tests + gate, self._truth(gate))
+
+    def _move(self, place: int, bound: float) -> None:
+        signal, self.thresholds[place] = self._circuit.movable[place], bound
+        self._set(signal, replace(self._circuit.tests[signal], value=bound).truth(self._columns))
+
     def _truth(self, gate: int) -> Floats:
         weights, least = self.counts[gate]
         read = np.flatnonzero(weights)
@@ -105,11 +144,14 @@ class Search:
                 self._signals[self._tests + gate] = self._truth(gate)
                 changed.append(self._tests + gate)
 
+    def classes(self) -> NDArray[np.intp]:
+        """The output that the circuit gives each row."""
+        outputs = self._signals[self._circuit.outputs]
+        return np.asarray(outputs.argmax(axis=0) if len(outputs) > 1 else outputs[0], np.intp)
+
     def _agreement(self) -> Floats:
         """For each row, the network's belief in the class that the circuit gives."""
-        outputs = self._signals[self._circuit.outputs]
-        chosen = outputs.argmax(axis=0) if len(outputs) > 1 else outputs[0].astype(np.intp)
-        return np.asarray(self._worth[np.arange(len(chosen)), chosen])
+        return np.asarray(self._worth[np.arange(len(self._worth)), self.classes()])
 
     def _gains(self, signal: int) -> Floats:
         """What each row gains by a signal's being true. The signal is left to be set again."""
@@ -119,17 +161,18 @@ class Search:
         return self._agreement() - without
 
     def _restore_thresholds(self) -> None:
-        for place, signal in enumerate(self._circuit.movable):
-            if self.thresholds[place] != (test := self._circuit.tests[signal]).value:
-                moved, before = self._signals[signal].copy(), self._agreement().sum()
-                self._set(signal, test.truth(self._columns))
-                if self._agreement().sum() + 1 >= before:
-                    self.thresholds[place] = test.value
-                else:
-                    self._set(signal, moved)
+        for place, given in enumerate(self._circuit.bounds):
+            if (moved := self.thresholds[place]) != given:
+                before = self._agreement().sum()
+                self._move(place, given)
+                if self._agreement().sum() + 1 < before:
+                    self._move(place, moved)
 
     def _refit(self, gate: int, gains: Floats) -> None:
         """Start from the best of some guesses, and change one weight at a time while that pays."""
+        if self._is_late():
+            self._recount(gate, self.counts[gate])
+            return
         trained, given = self._network.weights[:-1, gate], self._given[gate].weights
         strongest = np.argsort(-abs(trained) * (given == 0), kind="stable")[:_LINKS]
         pool = np.union1d(np.flatnonzero(given), strongest[trained[strongest] != 0])
@@ -150,8 +193,7 @@ class Search:
         while best[0] > merit + 1e-9:
             merit, steps = best[0], _steps(best[1].weights[pool], trained[pool])
             best = max([best, *map(judged, steps)], key=lambda pair: pair[0])
-        self.counts[gate] = best[1]
-        self._set(self._tests + gate, self._truth(gate))
+        self._recount(gate, best[1])
 
     def _edits(self, gate: int, weights: Floats, least: Floats | float) -> Floats:
         """One for each condition that comes or goes, and one for a count that was not there."""
@@ -161,6 +203,11 @@ class Search:
         is_like = needed == (total if was_plain and total else given.needed)
         edits = abs(weights - given.weights).sum() + ~is_like
         return np.where(needed > total, not self._circuit.gates[gate].is_spare, edits)
+
+
+def _is_evident(gains: Floats, deviations: float) -> bool:
+    """Whether an edit's fixes, less its breaks, are over its price and what chance would give."""
+    return bool(gains.sum() > max(deviations * np.sqrt(abs(gains).sum()), _PRICE * len(gains)))
 
 
 def _rounded(trained: Floats) -> Iterator[Floats]:
