@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from mlrules.language.errors import Error, InputError, Source, suggest
-from mlrules.language.files import read_bytes, write_atomically
+from mlrules.language.files import check_unpacked, most_unpacked, read_bytes, write_atomically
 from mlrules.language.parser import parse
 from mlrules.language.proofs import Step
 from mlrules.language.statements import Clause, Example, Import
@@ -27,8 +27,15 @@ _RECORDS: dict[str, Any] = {
 
 
 def save_model(learner: Learner, path: str | PathLike[str]) -> None:
+    data, size = _archived(learner, zipfile.ZIP_DEFLATED)
+    if size > most_unpacked(len(data)):  # it packs so well that loading would refuse it
+        data, _ = _archived(learner, zipfile.ZIP_STORED)
+    write_atomically(path, data)
+
+
+def _archived(learner: Learner, compression: int) -> tuple[bytes, int]:
     buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(buffer, "w", compression) as archive:
         model = {
             "format": FORMAT,
             "learner": type(learner).__name__,
@@ -36,7 +43,17 @@ def save_model(learner: Learner, path: str | PathLike[str]) -> None:
             "results": {k: _encoded(v, archive) for k, v in learner._results().items()},
         }
         archive.writestr("model.json", json.dumps(model))
-    write_atomically(path, buffer.getvalue())
+    return buffer.getvalue(), _unpacked_size(archive)
+
+
+def _unpacked_size(archive: zipfile.ZipFile) -> int:
+    return sum(member.file_size for member in archive.infolist())
+
+
+def _member(archive: zipfile.ZipFile, name: str) -> bytes:
+    """No more is unpacked than the archive declares."""
+    with archive.open(name) as member:
+        return member.read(archive.getinfo(name).file_size + 1)
 
 
 def load_model(
@@ -48,7 +65,8 @@ def load_model(
     data = read_bytes(path)
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            model = json.loads(archive.read("model.json"))
+            check_unpacked(str(path), len(data), _unpacked_size(archive))
+            model = json.loads(_member(archive, "model.json"))
             if model["format"] != FORMAT:
                 raise Error(f"{path} has model format {model['format']}", "upgrade mlrules")
             _public(model["learner"])  # its module declares the records that it saves
@@ -192,7 +210,7 @@ def _decoded(value: Any, archive: zipfile.ZipFile) -> Any:
 
             if kind == "objects":
                 return numpy.array(parts, dtype=object)
-            return numpy.load(io.BytesIO(archive.read(parts[0])), allow_pickle=False)[()]
+            return numpy.load(io.BytesIO(_member(archive, parts[0])), allow_pickle=False)[()]
     record: Any = _RECORDS.get(kind) or SAVED.get(kind) or _public(kind)
     if not (kind in _RECORDS or kind in SAVED or hasattr(record, "__dataclass_fields__")):
         raise TypeError(kind)

@@ -47,7 +47,8 @@ load_rows(Columns, Rows, Theory, []) :-
 %   Examples is examples(Arguments, Signs, Cases): a list of values for each argument of the goals
 %   of Name, a list of 1 and 0, and the case of each example, or one for all. Options are the
 %   `columns` of a table, the `classes` of a target with a value, what is `fixed` (predicates and
-%   ids of rules), the `seed`, the `seconds` and whether it is `validating`.
+%   ids of rules), the `seed`, the `seconds`, the bytes of `memory` for what is worked out on the
+%   way, and whether it is `validating`.
 %
 %   Result is result(Edits, Doubted, Validation, IsCutShort). Doubted is what is fixed and stands in
 %   the way of a better repair. Validation is tested(Count, Before, After), with how many were

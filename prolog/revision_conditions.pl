@@ -83,17 +83,23 @@ spelt(scale(Bins, Known, Spread), Side, Pivot, Slope, Goals0-_, Goals-Set, Bits)
     Comparison =.. [Operator, Left, Right],
     append(Readers, [Comparison], Goals).
 
-%!  best_conjunction(+Features, +Pivot, +Slope, -Condition) is multi.
+%!  best_conjunction(+Features, +Pivot, +Slope, -Condition) is nondet.
 %
 %   The first conditions of a rule seldom pay by themselves. So a rule is grown, to each length in
-%   turn, and then each condition is chosen again, for its true gain beside the others.
+%   turn, and then each condition is chosen again, for its true gain beside the others. A
+%   start of which under a quarter is wanted is not worth that.
 
 best_conjunction(Features, Pivot, Slope, Condition) :-
     longest_rule(Longest),
     grown(Longest, Features, Pivot, Slope, Rough),
     append(Start, _, Rough),
+    foldl(narrowed, Start, Pivot, Want-Avoid),
+    3*popcount(Want) >= popcount(Avoid),
     polished(Start, [], Features, Pivot, Slope, Once),
-    polished(Once, [], Features, Pivot, Slope, Conditions),
+    (   Once = [_, _|_]
+    ->  polished(Once, [], Features, Pivot, Slope, Conditions)
+    ;   Conditions = Once
+    ),
     foldl(conjoined, Conditions, condition([], 0, -1, _), Condition).
 
 %!  enriching(+Features, +Pivot, +Slope, -Condition) is semidet.

@@ -4,10 +4,10 @@
 :- use_module(goals, [conjunction/2]).
 :- use_module(revision_conditions, [best_condition/5, best_conjunction/4, enriching/4]).
 :- use_module(revision_features, [bindings_of/3, features/5, has_values/2, literal/5]).
-:- use_module(revision_programs, [changed_program/5]).
+:- use_module(revision_programs, [changed_program/5, reached/3]).
 :- use_module(revision_scales, [fine_cut/6, scale/4]).
-:- use_module(revision_sets, [outcome/3, probe/2, probed/4, solution/5]).
-:- use_module(revision_sites, [filled/4, site/3, strangeness/4]).
+:- use_module(revision_sets, [holding/5, outcome/3, probe/2, probed/4, solution/5]).
+:- use_module(revision_sites, [closed/3, filled/4, site/3, strangeness/4]).
 :- use_module(revision_variants, [threshold/5, variant/5]).
 :- use_module(revision_world, [in_time/1, remembered/4]).
 :- use_module(variables, [others/3]).
@@ -111,7 +111,7 @@ lead(Site, Search, State, lead(Site, Known-Bindings, Want-Avoid, Mistakes)) :-
     ;   filled(Site, Probe, probe-0, On)
     ),
     effect(World, State, On, outcome(_, WrongOn), Bindings),
-    filled(Site, fail, probe-0, Off),
+    closed(World, Site, Off),
     effect(World, State, Off, Failing, _),
     arg(2, Failing, WrongOff),
     Want is Rows /\ WrongOff /\ \WrongOn,
@@ -132,6 +132,7 @@ proposal(Role, Lead, Search, State, Found) :-
         member(Literal, [Goal, \+ Goal]),
         filled(Site, Literal, 'add condition'-7, Change)
     ),
+    \+ is_futile(Role, Lead, Search, State, Change),
     tried(Search, State, Change, Found).
 proposal(literal(Goal, _), Lead, Search, State, Proposal) :-
     Lead = lead(_, Scope, Pivot, _),
@@ -180,6 +181,20 @@ proposal(condition, Lead, Search, State, open(Promise, Lead)) :-
     arg(2, State.outcome, Wrong),
     Promise is popcount(Avoid /\ Wrong),
     Promise > 0.
+
+%   Where each example reaches a site in one way, the pivot tells which goals cannot help there.
+
+is_futile(literal(_, _), Lead, Search, State, change(_, Action, _, _)) :-
+    Lead = lead(Site, _-[Values-Set], Want-Avoid, Mistakes),
+    ground(Values),
+    Site = site(_, Predicate, Action, Goal, Values),
+    memberchk(def(Predicate, _, _, Callees), State.program),
+    reached(State.program, Callees, Reached),
+    \+ memberchk(Predicate-_, Reached),
+    holding(Search.world, State.program, Goal, Set, Sure-Maybe),
+    outcome(Right, _) = State.outcome,
+    Fewest is Mistakes - popcount(Maybe /\ Want) + popcount(Sure /\ Avoid),
+    Fewest >= popcount(Search.rows /\ \Right).
 
 lead_features(Search, State, lead(site(_, Predicate, _, _, _), Scope, _, _), Features) :-
     Scope = _-[_|_],

@@ -17,6 +17,7 @@
 :- use_module(library(lists),
               [append/2, append/3, member/2, nth1/3, nth1/4, select/3, selectchk/4]).
 :- use_module(library(occurs), [occurrences_of_var/3]).
+:- set_prolog_flag(optimise, true).
 
 /** <module> A theory with changes
 

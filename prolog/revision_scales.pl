@@ -161,10 +161,17 @@ up_to([], _, Below, Below).
 up_to([bin(_, High, Next, Items)|Bins], Edge, Below0, Below) :-
     (   High @=< Edge
     ->  up_to(Bins, Edge, Next, Below)
-    ;   findall(Number, ( member(Value-Number, Items), Value @=< Edge ), Numbers),
+    ;   numbers_up_to(Items, Edge, Numbers),
         sort(Numbers, Places),
         bitset(Places, Set),
         Below is Below0 \/ Set
+    ).
+
+numbers_up_to([Value-Number|Items], Edge, Numbers) :-
+    (   Value @=< Edge
+    ->  Numbers = [Number|Rest],
+        numbers_up_to(Items, Edge, Rest)
+    ;   Numbers = []
     ).
 
 %   A gap(Gain, Low, High) lies between two values that matter, and Gain is that of all below it.
@@ -189,13 +196,14 @@ steps(Plus, Minus, Least, tally(bin(Low, High, _, Items), P0-M0, P-M), Steps, Re
     ;   ( Low == High ; P-M0 < Least )
     ->  Change is (P-P0) - (M-M0),
         Steps = [step(Low, High, Change)|Rest]
-    ;   findall(step(Value, Value, Change),
-                ( member(Value-Number, Items),
-                  Change is getbit(Plus, Number) - getbit(Minus, Number),
-                  Change =\= 0
-                ),
-                Steps, Rest)
+    ;   item_steps(Items, Plus, Minus, Steps, Rest)
     ).
+
+item_steps([], _, _, Steps, Steps).
+item_steps([Value-Number|Items], Plus, Minus, Steps, Rest) :-
+    Change is getbit(Plus, Number) - getbit(Minus, Number),
+    ( Change == 0 -> Steps = Later ; Steps = [step(Value, Value, Change)|Later] ),
+    item_steps(Items, Plus, Minus, Later, Rest).
 
 between_steps(Steps, Gain0, Gaps) :-
     (   Steps = [step(_, Low, Change)|Later],
@@ -215,8 +223,9 @@ roundest(Operator, Low, High, Spread, Threshold, Bits) :-
     (   number(Low),
         Top is ceiling(log10(max(abs(Low), abs(High)))),
         between(0, 15, Less),
-        member(Factor, [1, 1r2]),
         Power is Top-Less,
+        ( Factor = 1 ; Factor = 1r2 ),
+        has_multiple(Low, High, Factor, Power),
         ( Power < 0 -> Unit is Factor rdiv 10^(-Power) ; Unit is Factor*10^Power ),
         Middle is round((Low+High)/2/Unit),
         member(Shift, [0, 1, -1]),
@@ -229,6 +238,16 @@ roundest(Operator, Low, High, Spread, Threshold, Bits) :-
         Low @< First
     ->  ( Edge == High -> Threshold = First ; day_before(First, Threshold) )
     ;   Threshold-Bits = Edge-8
+    ).
+
+%   In floats, which spares most units the exact test.
+
+has_multiple(Low, High, Factor, Power) :-
+    (   abs(Power) < 200,
+        High-Low > abs(High)*1.0e-9
+    ->  Unit is Factor*10.0**Power,
+        floor(High/Unit + 0.001) >= Low/Unit - 0.001
+    ;   true
     ).
 
 day_before(date(Year, Month, Day), Before) :-

@@ -7,8 +7,9 @@
 :- use_module(revision_programs, [program_after/3]).
 :- use_module(revision_sets, [outcome/3]).
 :- use_module(revision_sites, [site/3]).
+:- use_module(revision_world, [tidy/1]).
 :- use_module(library(aggregate), [aggregate_all/3]).
-:- use_module(library(apply), [exclude/3]).
+:- use_module(library(apply), [exclude/3, maplist/3]).
 :- use_module(library(lists), [append/3, member/2, select/3]).
 :- use_module(library(pairs), [map_list_to_pairs/3, pairs_values/2]).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
@@ -33,9 +34,9 @@ few_mistakes(8).
 %   that there was time for.
 
 best_changes(World, Rows, Cost-Changes) :-
-    Record = record(inf, []),
+    Record = record(inf, [], 0),
     catch(searched(World, Rows, Record), out_of_time, true),
-    Record = record(Cost, Changes).
+    Record = record(Cost, Changes, _).
 
 searched(World, Rows, Record) :-
     state(World, [], State),
@@ -60,9 +61,10 @@ climbs(Search, State) :-
 
 climb(Manner, Search, State) :-
     cost(Search, State, Cost),
-    note(Search.record, Cost, State.changes),
+    note(Search.record, Cost, State),
     (   length(State.changes, Count),
         Count < Search.world.max_edits,
+        \+ echoes_best(Search, State, Cost),
         trie_insert(Search.seen, Manner-State.key, true),
         steps(Search, State, Steps),
         ranked(Manner, Search, Cost, Steps, [Lower-Change|_]),
@@ -71,6 +73,17 @@ climb(Manner, Search, State) :-
     ->  climb(Manner, Search, Next)
     ;   true
     ).
+
+%   Nothing new follows from a worse state that decides almost as the best does, in as many edits.
+
+echoes_best(Search, State, Cost) :-
+    Search.record = record(Least, Changes, Best),
+    Cost > Least,
+    length(Changes, Fewest),
+    length(State.changes, Count),
+    Count >= Fewest,
+    outcome(Right, _) = State.outcome,
+    100*popcount(Search.rows /\ (Right xor Best)) < popcount(Search.rows).
 
 %   Where few mistakes are left, an edit that does not pay by itself may lead to none at all.
 
@@ -85,26 +98,31 @@ extended(Search, State, Change, Next) :-
     append(State.changes, [Change], Changes),
     state(Search.world, Changes, Next).
 
-note(Record, Cost, Changes) :-
+note(Record, Cost, State) :-
     (   arg(1, Record, Best),
         Cost < Best
     ->  nb_setarg(1, Record, Cost),
-        nb_setarg(2, Record, Changes)
+        nb_setarg(2, Record, State.changes),
+        outcome(Right, _) = State.outcome,
+        nb_setarg(3, Record, Right)
     ;   true
     ).
 
 %   Steps are pairs Cost-Change: the most promising proposals, with their true costs.
 
 steps(Search, State, Steps) :-
-    (   trie_lookup(Search.seen, steps(State.changes), Known)
+    maplist(variant_sha1, State.changes, Hashes),
+    msort(Hashes, Made),
+    (   trie_lookup(Search.seen, steps(State.key, Made), Known)
     ->  Steps = Known
     ;   findall(Step, step(Search, State, Step), Steps),
-        trie_insert(Search.seen, steps(State.changes), Steps)
+        trie_insert(Search.seen, steps(State.key, Made), Steps)
     ).
 
 step(Search, State, Cost-Change) :-
     tally(Search, State, Right, Wrong),
     Right < popcount(Search.rows),
+    tidy(Search.world),
     noise(Wrong, Right+Wrong, Noise),
     Slope is max(2, min(6, log((1-Noise)/Noise)/log(2))),
     proposals(Search.put(slope, Slope), State, All),
@@ -137,7 +155,7 @@ rank(Manner, Place, Now, Cost-change(_, _, _, Bits), Rank) :-
     ).
 
 revisit(Search) :-
-    Search.record = record(Cost, Changes),
+    Search.record = record(Cost, Changes, _),
     (   fewer(Changes, Kept),
         \+ bypassed(Search.world, Kept, _),
         state(Search.world, Kept, State),

@@ -119,10 +119,10 @@ solve(at_least(Least, Goals), Env, Truth0, Truth) :-
     length(Goals, Count),
     between(1, Count, Least),
     !,
-    findall(0-0, between(1, Least, _), None),
-    foldl(counted(Env, Truth0), Goals, None, Counts),
-    last(Counts, Own),
-    both(Truth0, Own, Truth).
+    findall(0, between(1, Least, _), None),
+    foldl(counted(Env, Truth0), Goals, None-0, Counts-Doubted),
+    last(Counts, Reached),
+    both(Truth0, (Reached /\ \Doubted)-(Reached \/ Doubted), Truth).
 solve(Left = Right, Env, Truth0, Truth) :-
     !,
     (   subsumes_term('$probe'(_), Right)
@@ -146,15 +146,16 @@ any(Goal, Env, _-Maybe, Truth) :-
     findall(Each, solve(Goal, Env, Maybe-Maybe, Each), Truths),
     foldl(either, Truths, 0-0, Truth).
 
-%   The Nth of Counts is the truth of "at least N of the goals so far".
+%   The Nth of Counts has the examples with at least N of the goals so far. Like any aggregate, the
+%   count is unknown where one of them is.
 
-counted(Env, Within, Goal, Counts0, Counts) :-
-    any(Goal, Env, Within, Truth),
-    foldl(one_more(Truth), Counts0, Counts, Truth, _).
+counted(Env, Within, Goal, Counts0-Doubted0, Counts-Doubted) :-
+    any(Goal, Env, Within, Sure-Maybe),
+    Doubted is Doubted0 \/ (Maybe xor Sure),
+    foldl(one_more(Sure), Counts0, Counts, Sure, _).
 
-one_more(Sure-Maybe, Count0, Count, Reached, (S /\ Sure)-(M /\ Maybe)) :-
-    Count0 = S-M,
-    either(Count0, Reached, Count).
+one_more(Sure, Count0, Count, Reached, Count0 /\ Sure) :-
+    Count is Count0 \/ Reached.
 
 %   earliest(+Solutions, +Taken, -Solution, -Truth): each example takes its first solution only.
 

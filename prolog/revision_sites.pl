@@ -1,6 +1,7 @@
 :- module(revision_sites,
           [ site/3,                     % +World, +Program, -Site
             filled/4,                   % +Site, +Goal, +Cost, -Change
+            closed/3,                   % +World, +Site, -Change
             strangeness/4,              % +World, +Site, +Goals, -Bits
             head_values/4               % +World, +Goal, +Rules, -Values
           ]).
@@ -192,12 +193,31 @@ asked_value(World, Goal, Value) :-
 filled(site(_, Predicate, Action, Hole, _), Goal, Kind-Bits, Change) :-
     findall(change(Predicate, Action, Kind, Bits), Hole = Goal, [Change]).
 
+%!  closed(+World, +Site, -Change) is det.
+%
+%   Change makes Site fail. Many sites then drop the same rule, and so have the same Change.
+
+closed(World, Site, Change) :-
+    (   Site = site(Role, Predicate, put(Id, _, [2|Path], _, _), _, _),
+        Role \== alternative,
+        memberchk(def(Predicate, Rules, _, _), World.written),
+        memberchk(rule(_, Body, Id, _), Rules),
+        is_conjunct(Path, Body)
+    ->  Change = change(Predicate, put(Id, _, [2], _, fail), probe, 0)
+    ;   filled(Site, fail, probe-0, Change)
+    ).
+
+is_conjunct([], _).
+is_conjunct([Place|Path], Body) :-
+    subsumes_term((_, _), Body),
+    arg(Place, Body, Part),
+    is_conjunct(Path, Part).
+
 %!  strangeness(+World, +Site, +Goals, -Bits) is det.
 %
 %   The same repair can often be made in several places. Goals belong where the rules already speak
-%   of such things, and not in the definition of one column's range, nor, if they read facts, among
-%   rules that only combine conclusions, as those at the top do. Those are where a conclusion
-%   belongs.
+%   of such things. They do not in a formula, or in the definition of one column's range. Rules that
+%   only combine conclusions, as those at the top do, are the place for those and not for facts.
 
 strangeness(World, site(Role, Predicate, _, _, _), Goals, Bits) :-
     memberchk(def(Predicate, Rules, _, _), World.written),
@@ -205,6 +225,11 @@ strangeness(World, site(Role, Predicate, _, _, _), Goals, Bits) :-
     maplist(vocabulary(World), [Bodies, Goals], [Usual, New]),
     (   subset(New, [comparison|Usual])
     ->  Bits = 0
+    ;   Role \== rule,
+        \+ memberchk(comparison, Usual),
+        sub_term(Formula, Bodies),
+        subsumes_term(_ is _, Formula)
+    ->  Bits = 4
     ;   Usual = [comparison, facts-_]
     ->  ( Role == rule -> Bits = 2 ; Bits = 3 )
     ;   memberchk(facts-_, New),

@@ -2,6 +2,7 @@
           [ with_world/4,               % +Theory, +Settings, -World, :Goal
             remembered/4,               % +World, +Key, -Value, :Goal
             kept/4,                     % +World, +Key, -Value, :Goal
+            tidy/1,                     % +World
             vector/3,                   % +World, +Cells, -Vector
             is_vector/1,                % @Term
             has_vector/1,               % @Term
@@ -17,9 +18,12 @@
 :- use_module(program, [optimised/1, prepare/3]).
 :- use_module(store, [declared_for/3]).
 :- use_module(translate, [code/3, query_code/5, running/3]).
+:- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [foldl/4, foldl/5, maplist/3]).
 :- use_module(library(lists), [member/2]).
+:- use_module(library(occurs), [contains_term/2]).
 :- use_module(library(pairs), [pairs_keys/2]).
+:- use_module(library(terms), [term_size/2]).
 :- set_prolog_flag(optimise, true).
 
 :- meta_predicate with_world(+, +, -, 0), remembered(+, +, -, 0), kept(+, +, -, 0).
@@ -76,10 +80,31 @@ kept(World, Key, Value, Goal) :-
     nb_getval(Name, Value).
 
 stored(World, Term, Name) :-
-    trie_property(World.memo, value_count(Count)),
+    flag('$revision', Count, Count+1),
     atom_concat('$revision ', Count, Name),
     nb_setval(Name, Term),
-    trie_insert(World.memo, stored(Name), true).
+    term_size(Term, Cells),
+    trie_insert(World.memo, stored(Name), Cells).
+
+%!  tidy(+World) is det.
+%
+%   If the memo is too large, forget all that can be worked out again. No vector may be in use, but
+%   for those of the `goal` and the `unknown` one.
+
+tidy(World) :-
+    Memo = World.memo,
+    trie_property(Memo, value_count(Count)),
+    aggregate_all(sum(Cells), trie_gen(Memo, stored(_), Cells), Stored),
+    (   8*Stored + Count*(500 + World.size//2) > World.memory
+    ->  findall(Key, ( trie_gen(Memo, Key), \+ is_lasting(World, Key) ), Keys),
+        forall(member(stored(Name), Keys), nb_delete(Name)),
+        forall(member(Key, Keys), trie_delete(Memo, Key, _))
+    ;   true
+    ).
+
+is_lasting(_, installed(_)).
+is_lasting(World, stored(Name)) :-
+    contains_term(Name, World.goal-World.unknown).
 
 %!  vector(+World, +Cells, -Vector) is det.
 %!  is_vector(@Term) is semidet.

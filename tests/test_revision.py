@@ -68,29 +68,83 @@ def test_a_lost_rule_is_found_in_a_column_that_the_theory_does_not_read():
     assert "risky" in str(learner.explain(UNSEEN[UNSEEN.age < 25].assign(score=800).iloc[0]))
 
 
+def test_a_search_that_must_forget_finds_the_same(monkeypatch):
+    monkeypatch.setattr(front, "_MEMORY", 0)
+    learner = ml.Revision(faulty("700", "780")).fit(UNSEEN[:80], "approved")
+    assert [edit.kind for edit in learner.edits_] == ["move threshold"]
+
+
 def test_a_right_theory_is_left_alone():
     learner = ml.Revision(ml.parse(POLICY)).fit(applicants(300, 2, 0.1), "approved")
     assert (learner.edits_, learner.diff_) == ([], "")
 
 
-@pytest.mark.parametrize("mark", ["risky/1", "indebted"])
-def test_fixed_rules_stay(mark):
-    theory = ml.parse(f"{POLICY.replace('0.4 *', '0.2 *')}@fixed {mark}.")
-    learner = ml.Revision(theory, max_edits=1).fit(ROWS, "approved")
-    assert "0.2 * Income" in str(learner.theory_)
+@pytest.mark.parametrize("mark", ["adult/1", "grown"])
+def test_a_fixed_rule_stays_in_force_and_is_named_if_it_is_in_the_way(mark):
+    text = "ok(A) if adult(A), job(A, u).\n@rule grown: adult(A) if age(A, N), N > 5.\n"
+    rows = [{"age": age, "job": job, "ok": job == "u"} for age in range(12) for job in "uv"]
+    learner = ml.Revision(ml.parse(f"{text}@fixed {mark}.")).fit(rows, "ok")
+    assert all(line in str(learner.theory_) for line in text.splitlines())
+    assert f"better without @fixed {mark}." in learner.report_
+
+
+def test_a_misspelt_fixed_is_refused():
+    with pytest.raises(ml.InputError, match=r"(?s)riksy/1.*risky/1"):
+        ml.Revision(ml.parse(f"{POLICY}@fixed age/2, job/2, riksy/1.")).fit(ROWS, "approved")
+
+
+def test_labels_find_their_target_and_keep_their_spelling():
+    theory = ml.parse("""@target ok/1, band/2. ok(A) if age(A, N), N > 1.
+        band(A, high) if age(A, N), N > 8. band(_, low).""")
+    rows = pd.DataFrame({"age": range(12)})
+    labels = pd.Series(["Low"] * 5 + ["High"] * 7, name="true_band")
+    learner = ml.Revision(theory).fit(rows, labels)
+    assert (learner.predict(rows), [*learner.classes_]) == ([*labels], ["High", "Low"])
+
+
+@pytest.mark.parametrize(("test", "day"), [(">=", "3, 1"), (">", "2, 28")])
+def test_a_date_is_round(test, day):
+    theory = ml.parse(f"ok(A) if day(A, D), D {test} date(2025, 6, 1).")
+    days = pd.date_range("2025-01-03", periods=30, freq="7D")
+    learner = ml.Revision(theory).fit(
+        pd.DataFrame({"day": days[days != "2025-02-28"]}).assign(ok=lambda r: r.day > "2025-03"),
+        "ok",
+    )
+    assert f"date(2025, {day})" in str(learner.theory_)
+
+
+def test_a_saved_model_reads_only_the_tables_that_it_is_given(tmp_path):
+    (tmp_path / "caps.csv").write_text("cap\n2\n")
+    (tmp_path / "a.rules").write_text(
+        '@import cap(cap) from "caps.csv". % ours\nok(A) if n(A, N), cap(C), N < C.'
+    )
+    rows, path = [{"n": 1}, {"n": 3}], tmp_path / "model.npz"
+    ml.Revision(ml.load(tmp_path / "a.rules")).fit(rows, ["是", "否"]).save(path)
+    with pytest.raises(ml.InputError, match="no table is given for cap"):
+        ml.load_model(path).predict(rows)
+    with pytest.raises(ml.InputError, match="imports no table caps"):
+        ml.load_model(path, tables={"caps": "caps.csv"})
+    model = ml.load_model(path, tables={"cap": tmp_path / "caps.csv"})
+    assert model.predict(rows) == ["是", "否"]
+    assert "% ours" in str(model.theory_)
 
 
 @pytest.mark.parametrize("searched", [6000, 230])
 def test_fixes_and_breaks_are_those_of_decide_with_empty_cells(searched, monkeypatch):
     monkeypatch.setattr(front, "_SEARCHED", searched)
     rows = ROWS.assign(score=ROWS.score.mask(ROWS.index % 7 == 0))
+    rows["age"] = rows.age.mask(rows.index % 11 == 0)
     rows["approved"] = rows.approved.map({True: "Yes", False: "no"})
-    theory = faulty("S >= 700", "S >= 800")
+    text = POLICY.replace("B >= 2, not risky(A)", "at_least(2, [B >= 2, not risky(A), B > 5])")
+    theory = ml.parse(text.replace("S >= 700", "S >= 800"))
     learner = ml.Revision(theory).fit(rows, "approved")
     old, new = (
         np.array(ml.decide(each, rows).to_list()) == ROWS.approved.to_numpy()
         for each in (theory, learner.theory_)
     )
+    if searched > len(rows):  # every row was tested, by the search's own interpreter
+        assert learner.accuracy_[0] == old.mean()
+    assert ("held-out" in learner.report_) == (searched < len(rows))
     [edit] = learner.edits_
     assert edit.fixes == tuple(np.flatnonzero(new & ~old))
     assert edit.breaks == tuple(np.flatnonzero(old & ~new))
@@ -105,7 +159,7 @@ def test_a_rule_takes_its_place_among_exceptions():
     assert learner.predict(ROWS) == [*bands]
 
 
-@pytest.mark.parametrize("text", [BASE, BASE + STEP.replace("parent(X, Z)", "parent(Z, X)")])
+@pytest.mark.parametrize("text", [BASE, BASE + STEP.replace("anc(Z, Y)", "anc(_, Y)")])
 def test_recursion(text):
     pairs = [a + b for a in "abcdefgh" for b in "abcdefgh"]
     goals, labels = [f"anc({a}, {b})" for a, b in pairs], [each in ANCESTORS for each in pairs]
@@ -133,7 +187,7 @@ def test_examples_in_cases():
 def test_out_of_time_keeps_the_theory():
     learner = ml.Revision(faulty("700", "780"), timeout=1e-6).fit(ROWS, "approved")
     assert learner.edits_ == []
-    assert "time limit" in learner.report_
+    assert learner.report_ == "The time limit was reached, so no edit was found in time."
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ def trial(name: str, seed: int, rows: int = 2000, kinds: Sequence[str] = KINDS) 
 
 def decisions(theory: ml.Theory, frame: pd.DataFrame) -> Any:
     [(target, _)] = theory.targets
-    return ml.decide(theory, frame, progress=False).to_pandas()[target].to_numpy(bool)
+    return np.array(ml.decide(theory, frame, progress=False).to_list(target), bool)
 
 
 def _planted(

@@ -30,6 +30,7 @@ from mlrules.symbolic.revision.outcomes import Outcomes, aimed, decisions, expla
 from mlrules.symbolic.revision.patching import diff_of, patched
 
 _SEARCHED = 6000  # rows or goals
+_MEMORY = 300_000_000  # bytes, for what the search remembers
 _FOREVER = 1e6  # seconds
 _GRACE = 10  # seconds, for a search that is out of time to report
 
@@ -124,6 +125,7 @@ class Revision(Estimator):
             "max_edits": self.max_edits,
             "seed": int(self._generator().integers(2**31)),
             "seconds": 0.9 * seconds,
+            "memory": _MEMORY,
             "validating": validating,
         }
         request = Term("revise", lesson.name, lesson.examples, [Term(*o) for o in options.items()])
