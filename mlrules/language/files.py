@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 
-from mlrules.language.errors import Error
+from mlrules.language.errors import Error, LimitError
 
 _ENCODINGS = (
     "utf-8",
@@ -19,6 +19,7 @@ _ENCODINGS = (
     "ascii",
 )
 _PLAIN = bytes(range(1, 128))
+_FREELY_UNPACKED, _MOST_GROWTH = 100_000_000, 200
 
 
 def read_bytes(path: str | PathLike[str]) -> bytes:
@@ -27,6 +28,18 @@ def read_bytes(path: str | PathLike[str]) -> bytes:
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", error)
         raise Error(f"cannot read {str(path)[:200]}: {reason}", "check the path") from None
+
+
+def most_unpacked(packed: int) -> int:
+    """The bytes that a compressed file of `packed` bytes may hold."""
+    return max(_FREELY_UNPACKED, _MOST_GROWTH * packed)
+
+
+def check_unpacked(name: str, packed: int, unpacked: int) -> None:
+    """Refuse a small file that would fill the memory or the disk."""
+    if unpacked > most_unpacked(packed):
+        message = f"{name} unpacks to over {_MOST_GROWTH} times its size"
+        raise LimitError(message, "if you trust it, give its contents uncompressed")
 
 
 def guess_encoding(data: bytes) -> str:
