@@ -158,7 +158,7 @@ def test_exit_status_and_streams(mlrules, tmp_path):
 
     clean = run("q(a). @positive q(a).\np(X) if q(X).")
     assert (clean.returncode, clean.stdout) == (0, "")
-    assert "t.rules:2: no example uses" in clean.stderr
+    assert "t.rules:2: note: no example uses" in clean.stderr
     flawed = run("q(a).\np(X) if q(X, _).")
     assert flawed.returncode == 1
     assert flawed.stdout.startswith("t.rules:2: q takes 1 argument, not 2")

@@ -70,6 +70,7 @@ def test_a_boundary_is_drawn_where_predictions_change(tmp_path):
     image = figure.axes[1].images[0].get_array()
     assert (image[75, 0] != image[75, -1]).any()
     assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
+    assert figure._repr_png_() == (tmp_path / "plot.png").read_bytes()
 
 
 def test_small_work_needs_no_compiler():

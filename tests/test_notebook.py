@@ -12,7 +12,7 @@ CELLS = [cell for cell in NOTEBOOK["cells"] if cell["cell_type"] == "code"]
 
 def value_of(cell, names):
     """Runs a cell. Its value is that of its last statement, if that is an expression."""
-    code = ast.parse("".join(line for line in cell["source"] if line != "%matplotlib inline\n"))
+    code = ast.parse("".join(cell["source"]))
     last = code.body.pop().value if isinstance(code.body[-1], ast.Expr) else None
     exec(compile(code, cell["id"], "exec"), names)
     return last and eval(compile(ast.Expression(last), cell["id"], "eval"), names)

@@ -23,7 +23,7 @@ def check(file: str, timeout: float, trust: bool) -> None:
     for name in found.columns:
         remark(f"{file}: nothing defines {name}/2, so its facts must come with the data")
     for rule in found.unused:
-        remark(f"{rule.source}: no example uses this rule for {term_text(rule.head)}")
+        remark(f"{rule.source}: note: no example uses this rule for {term_text(rule.head)}")
     remark(f"{file}: {_count(len(found.findings), 'finding')}, {_count(found.tests, 'test')} run")
     sys.exit(1 if found.findings else 0)
 

@@ -181,6 +181,8 @@ def learn(method: str | None, **given: Any) -> None:
         message = "--data, --target, --exclude, --set and --plot are for learning from a table"
         raise ml.InputError(message, "name such a method, as in --method rules")
     method = method or request.fitting_method()
+    if is_model(request.output):
+        raise ml.InputError(f"{method} gives rules, not a model file", "end -o in .rules or .pl")
     if method != "induction" and (request.examples_file or request.test or is_task(request.source)):
         hint = "leave out --method, or name examples with --goals"
         raise ml.InputError(f"{method} takes no task, file of examples or --test", hint)

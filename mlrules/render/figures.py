@@ -1,11 +1,9 @@
 """Making and saving the figure of a plot."""
 
 import re
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from io import BytesIO
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -26,7 +24,8 @@ def drawing(path: Destination, width: float = 8, height: float = 4) -> Iterator[
     """A figure to draw on, which is then saved if there is a `path`."""
     try:
         from matplotlib import rc_context
-        from matplotlib.figure import Figure
+
+        from mlrules.render.picture import Picture
     except ImportError:
         raise Error("plots need matplotlib", "pip install 'mlrules[plot]'") from None
     kind = "png" if path is None else Path(path).suffix[1:].lower()
@@ -34,10 +33,10 @@ def drawing(path: Destination, width: float = 8, height: float = 4) -> Iterator[
         raise InputError(f"cannot save a plot as {path}", "end its name in .png, .svg or .pdf")
     plain: Any = {"text.parse_math": False, "axes.formatter.use_mathtext": False}
     with rc_context(plain | {"font.family": _fonts()}):
-        figure = Figure(figsize=(width, height), layout="constrained")
+        figure = Picture(figsize=(width, height), layout="constrained")
         yield figure
     if path is not None:
-        write_atomically(path, _image(figure, kind))
+        write_atomically(path, figure.image(kind))
 
 
 @cache
@@ -46,16 +45,6 @@ def _fonts() -> list[str]:
     from matplotlib.font_manager import fontManager
 
     return ["sans-serif", *sorted({f.name for f in fontManager.ttflist if _CHINESE.match(f.name)})]
-
-
-def _image(figure: "Figure", kind: str) -> bytes:
-    with warnings.catch_warnings(record=True) as remarks:
-        warnings.simplefilter("always")
-        figure.savefig(image := BytesIO(), format=kind)
-    lacking = "no installed font has some of the plot's letters; install Noto Sans CJK"
-    for message in {lacking if "Glyph" in (text := str(r.message)) else text for r in remarks}:
-        warnings.warn(message, stacklevel=2)
-    return image.getvalue()
 
 
 def by_epoch(axes: "Axes", values: Any, label: str | None = None) -> None:
