@@ -62,7 +62,9 @@ revise(Name, examples(Arguments, Signs, Cases), Options, Theory, Result) :-
     length(Signs, Size),
     findall(Number, nth1(Number, Signs, 1), Numbers),
     bitset(Numbers, Positives),
-    Settings = Given.put(_{size:Size, cases:Cases, deadline:Deadline, positives:Positives}),
+    manner(Given.columns, Size, Manner),
+    Examples = _{size:Size, cases:Cases, deadline:Deadline, positives:Positives},
+    Settings = Given.put(Manner).put(Examples),
     (   Given.columns \== [],
         Arguments = [_, _]
     ->  declare(Theory, first(Name/2))      % a row is decided by its first value
@@ -71,13 +73,20 @@ revise(Name, examples(Arguments, Signs, Cases), Options, Theory, Result) :-
     prepare(Theory, [], plain),
     with_world(Theory, Settings, World, revised(World, Name, Arguments, Result)).
 
+%   What differs between goals and the rows of a table. The `doubt` is the bits that it takes to say
+%   that some labels are wrong: goals, and the rows of a very small table, are likely to be meant.
+%   The `proposers` are the sources of edits that only relations have a use for.
+
+manner([], _, _{doubt:35, proposers:[joins, unbinding, induction]}) :-
+    !.
+manner(_, Size, _{doubt:Doubt, proposers:[]}) :-
+    Doubt is max(4, 35-Size/2).
+
 revised(World0, Name, Arguments, result(Edits, Doubted, Validation, IsCutShort)) :-
     maplist(vector(World0), Arguments, Vectors),
     Goal =.. [Name|Vectors],
     written_program(World0, Goal, Written),
-    findall('$unknown', between(1, World0.size, _), Cells),
-    vector(World0, Cells, Unknown),
-    World = World0.put(_{goal:Goal, written:Written, unknown:Unknown}),
+    World = World0.put(_{goal:Goal, written:Written}),
     install(World, Written),
     best_changes(World, World.all, Cost-Changes),
     doubted(World, Cost, Doubted),

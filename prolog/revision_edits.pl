@@ -35,8 +35,8 @@ most_induced(2).
 %!  proposals(+Search, +State, -Proposals) is det.
 %
 %   Search is a dict of the `world`, the `rows` that count, the bits that name the `place` of an
-%   edit, the `slope` of one mistake, and the `doubt` of making any. Induction is costly, so it is
-%   asked only when no small edit halves the mistakes.
+%   edit, and the `slope` of one mistake. Induction is costly, so it is asked only when no small
+%   edit halves the mistakes.
 
 proposals(Search, State, Proposals) :-
     World = Search.world,
@@ -47,13 +47,13 @@ proposals(Search, State, Proposals) :-
     findall(Cost-Change,
             (   (   member(Left-Change, All)
                 ;   grown_rule(Ranked, Search, State, Left-Change)
-                ;   World.columns == [],
+                ;   memberchk(induction, World.proposers),
                     \+ ( member(Fewer-_, All), Fewer < Now/2 ),
                     induced_part(Ranked, Search, State, Left-Change)
                 ),
                 Left < Now,
                 arg(4, Change, Bits),
-                ( Left =:= 0 -> Saved = Search.doubt ; Saved = 0 ),
+                ( Left =:= 0 -> Saved = World.doubt ; Saved = 0 ),
                 Cost is Search.place + Bits - Search.slope*(Now-Left) - Saved
             ),
             Proposals).
@@ -123,7 +123,7 @@ lead(Site, Search, State, lead(Site, Known-Bindings, Want-Avoid, Mistakes)) :-
 
 proposal(Role, Lead, Search, State, Found) :-
     Lead = lead(Site, Scope, _, _),
-    (   ( Role = literal(_, Neutral) ; Role = binder(_), Search.world.columns-Neutral = []-true ),
+    (   neutral(Role, Search.world, Neutral),
         filled(Site, Neutral, 'drop condition'-0, Change)
     ;   variant(Search.world, State.program, Site, Scope, Change)
     ;   Role-Scope = condition-(Known-[]),
@@ -160,7 +160,7 @@ proposal(rule, Lead, Search, State, open(Promise, Lead)) :-
     ;   Promise = 0
     ).
 proposal(rule, lead(Site, Known-Bindings, _, _), Search, State, Found) :-
-    Search.world.columns == [],
+    memberchk(joins, Search.world.proposers),
     Site = site(rule, Predicate, Action, Hole, _),
     arg(3, Action, Body),
     Body == Hole,
@@ -176,11 +176,15 @@ proposal(rule, lead(Site, Known-Bindings, _, _), Search, State, Found) :-
         at(site(rule, Predicate, Action, Rest, More), Search, State, Found)
     ).
 proposal(condition, Lead, Search, State, open(Promise, Lead)) :-
-    Search.world.columns == [],
+    memberchk(induction, Search.world.proposers),
     Lead = lead(_, _-[_|_], _-Avoid, _),
     arg(2, State.outcome, Wrong),
     Promise is popcount(Avoid /\ Wrong),
     Promise > 0.
+
+neutral(literal(_, Neutral), _, Neutral).
+neutral(binder(_), World, true) :-
+    memberchk(unbinding, World.proposers).
 
 %   Where each example reaches a site in one way, the pivot tells which goals cannot help there.
 

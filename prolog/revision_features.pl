@@ -38,7 +38,7 @@ features(World, Program, Predicate, Scope, Features) :-
     Scope = Variables-_,
     usable(World, Program, Predicate, Usable),
     foldl(variable_features(World, Program, Usable, Scope), Variables, Features, Joins),
-    (   World.columns == []
+    (   memberchk(joins, World.proposers)
     ->  joins(World, Program, Predicate, Scope, Joins)
     ;   Joins = []
     ).
@@ -93,7 +93,7 @@ variable_features(World, Program, Usable, Scope, X, Groups, Rest) :-
         ->  kept(World, pairs, Own, pair_features(World, Program, Key, Own)),
             Predicates = Usable
         ;   kept(World, own(Bindings), Own, findall(F, own_feature(World, Bindings, F), Own)),
-            ( World.columns == [] -> Predicates = Usable ; Predicates = [] )
+            ( memberchk(joins, World.proposers) -> Predicates = Usable ; Predicates = [] )
         ),
         Groups = [[X]-Own|Others],
         foldl(called_features(World, Program, X, Bindings), Predicates, Others, Rest)

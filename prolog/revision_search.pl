@@ -43,8 +43,7 @@ searched(World, Rows, Record) :-
     aggregate_all(count, site(World, State.program, _), Sites),
     Place is 3 + log(Sites+1)/log(2),
     trie_new(Seen),
-    doubt(World, Doubt),
-    Search = search{world:World, rows:Rows, place:Place, doubt:Doubt, record:Record, seen:Seen},
+    Search = search{world:World, rows:Rows, place:Place, record:Record, seen:Seen},
     climbs(Search, State),
     revisit(Search).
 
@@ -192,7 +191,7 @@ cost(Search, State, Cost) :-
     Classes is max(2, Count),
     Nats is Wrong*log((Classes-1)/Noise) - Right*log(1-Noise)
           + (popcount(Rows)-Right-Wrong)*log(Classes),
-    ( Right =:= popcount(Rows) -> Doubt = 0 ; Doubt = Search.doubt ),
+    ( Right =:= popcount(Rows) -> Doubt = 0 ; Doubt = World.doubt ),
     edit_bits(Search, State, Bits),
     Cost is Bits + Doubt + Nats/log(2).
 
@@ -204,14 +203,8 @@ tally(Search, State, Right, Wrong) :-
 %   A few examples of which half are wrong speak against the theory. Many may just be noise.
 
 noise(Wrong, Count, Noise) :-
-    Most is max(0.25, 0.5 - 2.5/sqrt(Count+1)),
+    Most is max(0.25, 0.5 - 25/(Count+1)),
     Noise is min(Most, (Wrong+0.1)/(Count+1)).
-
-%   The bits that it takes to say that some labels are wrong. Examples that were written as goals,
-%   and the rows of a very small table, are likely to be meant.
-
-doubt(World, Bits) :-
-    ( World.columns == [] -> Bits = 35 ; Bits is max(4, 35-World.size/2) ).
 
 edit_bits(Search, State, Bits) :-
     aggregate_all(sum(Search.place+Own), member(change(_, _, _, Own), State.changes), Bits).

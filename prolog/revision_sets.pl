@@ -13,7 +13,7 @@
 :- use_module(store, [declared/2, declared_for/3]).
 :- use_module(library(apply), [foldl/4, foldl/5]).
 :- use_module(library(lists), [last/2, member/2]).
-:- use_module(library(pairs), [group_pairs_by_key/2, pairs_values/2]).
+:- use_module(library(pairs), [group_pairs_by_key/2]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Proving a goal for all examples at once
@@ -243,25 +243,11 @@ proved(Goal, Rules, Env, Truth) :-
     ->  keys_value(Goal, Keys, Asked),
         ( ground(Keys) -> true ; throw(too_wide) ),
         with_value(Goal, Value, Open),
-        foldl(first_values(Value-Open, Env), Rules, Solutions-(0-0), []-(_-Doubted)),
-        (   earliest(Solutions, Doubted-Doubted, Value, Own),
-            matched(Env, Asked, Value, Own, Truth)
-        ;   Doubted =\= 0,
-            ( var(Asked) -> get_dict(unknown, World, Asked) ; true ),
-            Truth = 0-Doubted
-        )
+        findall(Value-Each, resolved(Open, Rules, Env, Each), Solutions),
+        earliest(Solutions, 0-0, Value, Own),
+        matched(Env, Asked, Value, Own, Truth)
     ;   resolved(Goal, Rules, Env, Truth)
     ).
-
-%   The value is unknown in the examples Doubted, where the first rule that may hold is not sure to.
-
-first_values(Value-Open, Env, Rule, Solutions-(Taken0-Doubted0), Rest-(Taken-Doubted)) :-
-    findall(Value-Each, resolved(Open, [Rule], Env, Each), Own),
-    pairs_values(Own, Truths),
-    foldl(either, Truths, 0-0, Sure-Maybe),
-    Doubted is Doubted0 \/ ((Maybe xor Sure) /\ \Taken0),
-    Taken is Taken0 \/ Maybe,
-    findall(Found-(Set-Set), member(Found-(Set-_), Own), Solutions, Rest).
 
 resolved(Goal, Rules, Env, Truth) :-
     arg(1, Env, World),

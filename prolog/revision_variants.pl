@@ -121,7 +121,7 @@ altered(World, Program, Scope, Goal, New, 'change condition'-Bits) :-
     exchanged(Old, Other, Put),
     Open = Put^New.
 altered(World, _, Known-_, Goal, New, 'change condition'-5) :-
-    World.columns == [],
+    memberchk(joins, World.proposers),
     defined(World.theory, Goal, _),
     Goal =.. [Name|Arguments],
     (   functor(Goal, _, Arity),

@@ -89,7 +89,7 @@ stored(World, Term, Name) :-
 %!  tidy(+World) is det.
 %
 %   If the memo is too large, forget all that can be worked out again. No vector may be in use, but
-%   for those of the `goal` and the `unknown` one.
+%   for those of the `goal`.
 
 tidy(World) :-
     Memo = World.memo,
@@ -104,7 +104,7 @@ tidy(World) :-
 
 is_lasting(_, installed(_)).
 is_lasting(World, stored(Name)) :-
-    contains_term(Name, World.goal-World.unknown).
+    contains_term(Name, World.goal).
 
 %!  vector(+World, +Cells, -Vector) is det.
 %!  is_vector(@Term) is semidet.

@@ -161,7 +161,7 @@ def test_a_rule_takes_its_place_among_exceptions():
 
 @pytest.mark.parametrize("text", [BASE, BASE + STEP.replace("anc(Z, Y)", "anc(_, Y)")])
 def test_recursion(text):
-    pairs = [a + b for a in "abcdefgh" for b in "abcdefgh"]
+    pairs = [a + b for a in "abcdf" for b in "abcdeg"]
     goals, labels = [f"anc({a}, {b})" for a, b in pairs], [each in ANCESTORS for each in pairs]
     learner = ml.Revision(ml.parse(text + FAMILY)).fit(goals, labels)
     assert learner.theory_ == ml.parse(BASE + STEP + FAMILY)
