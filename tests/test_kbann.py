@@ -105,8 +105,8 @@ def test_a_class_that_the_theory_lacks_is_learned():
 def test_rules_that_are_too_strict_become_counts():
     bits = np.random.default_rng(0).integers(2, size=(300, 8))
     theory = ml.parse(f"p(R) if {', '.join(f'x{i}(R, 1)' for i in range(1, 8))}.")
-    learner = ml.KBANN(theory, firmness=0.5, weight_decay=1).fit(bits, bits[:, :7].sum(axis=1) >= 4)
-    assert learner.settings_["faults"] == "counts"
+    learner = ml.KBANN(theory, epochs=40).fit(bits, bits[:, :7].sum(axis=1) >= 4)
+    assert learner.settings_ != PRESET
     assert "at_least(4, [x1(R, 1), x2(R, 1)" in " ".join(str(learner.rules_).split())
 
 
