@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+_LONGEST_LINE = 1000
+
 
 class Source(NamedTuple):
     """Where a statement was written."""
@@ -18,6 +20,7 @@ class Error(Exception):
     """Any error of mlrules. It says where, what, and what to do."""
 
     def __init__(self, message: str, hint: str = "", source: Source | None = None) -> None:
+        message, hint = _abridged(message), _abridged(hint)
         super().__init__(message)
         self.message, self.hint, self.source = message, hint, source
 
@@ -27,6 +30,15 @@ class Error(Exception):
 
     def _located(self) -> str:
         return f"{self.source}: {self.message}" if self.source else self.message
+
+
+def _abridged(text: str) -> str:
+    """An error may quote its input, which can be of any length."""
+    half = _LONGEST_LINE // 2
+    return "\n".join(
+        line if len(line) <= _LONGEST_LINE else f"{line[:half]} ... {line[-half:]}"
+        for line in text.split("\n")
+    )
 
 
 class ParseError(Error):
@@ -68,6 +80,8 @@ def suggest(name: str, known: Iterable[str]) -> str:
     """A hint that names the known word nearest to `name`, or "" if none is near."""
     from difflib import get_close_matches
 
+    if len(name) > _LONGEST_LINE:  # comparing takes quadratic time
+        return ""
     by_folded = {word.casefold(): word for word in known}
     nearest = get_close_matches(name.casefold(), by_folded, n=1)
     return f"did you mean {by_folded[nearest[0]]}?" if nearest else ""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from difflib import get_close_matches
 
-from mlrules.language.errors import Error, InputError, ParseError, Source
+from mlrules.language.errors import Error, InputError, LimitError, ParseError, Source
 from mlrules.language.parser import parse, parse_goal
 from mlrules.language.statements import Clause, expand
 from mlrules.language.terms import Term, Value, Var, chain, is_term, substitute, subterms
@@ -13,6 +13,8 @@ from mlrules.language.theory import Theory
 
 SOURCE = Source("<advice>", 1)
 
+_LONGEST_PROSE = 2000
+_MOST_TRIED = 100_000  # characters, over all the ways to part a text into sentences
 _CALL = re.compile(r"\w[(（]")
 _FORMULA = re.compile(r"\w[(（]|[<>=≤≥≠]|\bis\b.*[-+*/×÷]")
 _SLOT = re.compile(r"\{\??(\w+)\}")
@@ -52,7 +54,8 @@ def _from_language(text: str, reader: "_Reader") -> Clause:
             expand(parse(rule if rule.endswith((".", "。")) else rule + "\n.").statements)
         )
     except ParseError:
-        if reader.has_templates and (clause := reader.clause(_bare(text))):
+        may_be_prose = reader.has_templates and len(text) <= _LONGEST_PROSE
+        if may_be_prose and (clause := reader.clause(_bare(text))):
             return clause
         raise
     match statements:
@@ -64,6 +67,9 @@ def _from_language(text: str, reader: "_Reader") -> Clause:
 
 
 def _from_sentences(text: str, reader: "_Reader") -> Clause:
+    if len(text) > _LONGEST_PROSE:
+        message = f"advice in sentences has at most {_LONGEST_PROSE:,} characters"
+        raise LimitError(message, "give it in parts, or write it as a rule", SOURCE)
     clause = reader.clause(_bare(text))
     if clause is None:
         raise reader.error()
@@ -85,6 +91,7 @@ class _Reader:
     def __init__(self, templates: list[tuple[Value, ...]]) -> None:
         self._templates = [(goal, text, _pattern(text)) for goal, text in templates]
         self._unknown: list[str] = []
+        self._tried = 0
         self.has_templates = bool(templates)
 
     def clause(self, text: str) -> Clause | None:
@@ -125,6 +132,9 @@ class _Reader:
         return None
 
     def _goal(self, text: str) -> Value | None:
+        self._tried += len(text)
+        if self._tried > _MOST_TRIED:
+            return None
         for goal, template, pattern in self._templates:
             found = pattern.fullmatch(text)
             if found and (filled := _filled(goal, _SLOT.findall(template), found.groups())):

@@ -21,6 +21,7 @@ from mlrules.tables.raw import SAMPLE_ROWS, RawColumn, Request, Source, check_wi
 from mlrules.tables.rows import Row, from_records, spool
 from mlrules.tables.sql import file_literal, identifier
 from mlrules.tables.text import lines, plain_text
+from mlrules.tables.workbooks import check_workbook
 
 
 def _choose(name: str, what: str, parts: Sequence[str], chosen: str) -> str:
@@ -52,6 +53,7 @@ def _open_workbook(path: Path, name: str, request: Request) -> Source:
         scores = (request.score(row.cells) for row in islice(rows(title), SAMPLE_ROWS))
         return max(scores, default=-1)
 
+    check_workbook(path, name)
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             titles = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]

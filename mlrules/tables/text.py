@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from mlrules.language.errors import InputError
-from mlrules.language.files import guess_encoding
+from mlrules.language.files import check_unpacked, guess_encoding
 from mlrules.tables.database import unique_name
 
 _BLOCK = 1 << 20
@@ -32,7 +32,8 @@ def plain_text(path: Path, name: str, scratch: Path) -> Path:
     if next(blocks(path), b"").startswith(b"\x1f\x8b"):
         unzipped = scratch / unique_name("unzipped")
         with gzip.open(path) as zipped, unzipped.open("wb") as file:
-            shutil.copyfileobj(zipped, file, _BLOCK)
+            while file.write(zipped.read(_BLOCK)):
+                check_unpacked(name, path.stat().st_size, file.tell())
         path = unzipped
     encoding = _encoding(path)
     if encoding in ("utf-8", "utf-8-sig", "ascii"):

@@ -8,7 +8,8 @@ import numpy as np
 from mlrules.engine import wire
 from mlrules.engine.engine import case_text
 from mlrules.engine.session import Session
-from mlrules.hybrid.selfplay.faults import check_protocol, fault, shown
+from mlrules.hybrid.protocols import require_predicates, shown
+from mlrules.hybrid.selfplay.faults import fault
 from mlrules.hybrid.selfplay.rows import padded, written
 from mlrules.language.errors import InputError, LimitError
 from mlrules.language.terms import Term, Value, is_term
@@ -17,6 +18,13 @@ from mlrules.neural.mlp_layers import Array
 
 MAX_WORDS = 10_000
 _CACHED_STATES, _CACHED_CELLS = 100_000, 10_000_000
+_PROTOCOL = {
+    "players/2": "players(First, Second)",
+    "initial/1": "initial(State)",
+    "turn/2": "turn(State, Player)",
+    "move/3": "move(State, Move, Next)",
+    "outcome/2": "outcome(State, Winner)",
+}
 _WORD_HINTS = {
     "move": "name a move by what it does, not by the state that it leads to",
     "feature": "define feature(State, Feature), with features that recur from state to state",
@@ -28,13 +36,21 @@ class Game:
     for the members of `words`. A choice is a column of `moves`.
     """
 
-    def __init__(self, theory: Theory, max_moves: int, trusted: bool = False) -> None:
-        self.max_moves = max_moves
+    def __init__(self, theory: Theory, max_steps: int, trusted: bool = False) -> None:
+        self.max_steps = max_steps
         self.words: dict[str, list[Value]] = {"move": [], "feature": []}
         self._move_numbers: dict[str, int] = {}
         self._clear()
         self._session = Session(theory, trusted=trusted)
-        check_protocol(["{}/{}".format(*each.args) for each in self._session.predicates()[0]])
+        try:
+            self._open(theory)
+        except BaseException:
+            self._session.close()
+            raise
+
+    def _open(self, theory: Theory) -> None:
+        defined = ["{}/{}".format(*each.args) for each in self._session.predicates()[0]]
+        require_predicates(defined, _PROTOCOL, "game")
         case = wire.Raw(case_text(None, dict.fromkeys(theory.cases)))
         self.players, self.initial = self._ask("open_game", case).args
         self.unfinished([self.initial])
@@ -67,6 +83,10 @@ class Game:
             raise InputError(f"the game is over in {shown(states[at])}, so there is no move")
         return numbers
 
+    def final_values(self, states: Array) -> list[int]:
+        """The result of each finished game, for the player whose turn it would be."""
+        return list(self._ask("final_values", states.tolist()))
+
     def start(self, count: int) -> Array:
         return self.numbers([self.initial]).repeat(count)
 
@@ -93,16 +113,16 @@ class Game:
         legal = self.legal(state)
         where = shown(self.terms(np.array([state]))[0])
         hint = f"the legal moves are {shown(legal)}" if legal else "the game is over by then"
-        raise InputError(f"{move!r:.80} is not a legal move in {where}", hint)
+        raise InputError(f"{shown(move)} is not a legal move in {where}", hint)
 
     def check_lengths(self, states: Array, lengths: Array | int) -> None:
         """Refuse to go on from `states`, after so many moves, if that is past the limit."""
-        if len(late := states[(lengths >= self.max_moves) & (self.sides[states] != 0)]):
-            raise fault("endless", self.terms(late[:1])[0], self.max_moves)
+        if len(late := states[(lengths >= self.max_steps) & (self.sides[states] != 0)]):
+            raise fault("endless", self.terms(late[:1])[0], self.max_steps)
 
     def rollouts(self, states: Array, seed: int) -> Array:
         """The first player's result after random moves from each state."""
-        return np.array(self._ask("rollouts", states.tolist(), seed, self.max_moves), np.float32)
+        return np.array(self._ask("rollouts", states.tolist(), seed, self.max_steps), np.float32)
 
     def keep(self, states: Array) -> Array:
         """If the cache is full, forget all other states. Gives the numbers that these then have."""
@@ -141,5 +161,5 @@ class Game:
         reply = self._session.service("games", Term(name, *arguments) if arguments else name)
         if is_term(reply, "fault", 3):
             kind, state, culprit = reply.args
-            raise fault(kind, state, self.max_moves if kind == "endless" else culprit)
+            raise fault(kind, state, self.max_steps if kind == "endless" else culprit)
         return reply
