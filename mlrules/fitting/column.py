@@ -31,11 +31,10 @@ class Column:
 
     @classmethod
     def of_texts(cls, cells: Iterable[str | None], **rest: Any) -> Self:
-        places: dict[str | None, int] = {None: -1}
-        codes = [places.setdefault(cell, len(places) - 1) for cell in cells]
-        return cls(
-            "text", codes=np.array(codes, np.int32), values=(*map(str, [*places][1:]),), **rest
-        )
+        listed = [*cells]
+        places = {cell: code for code, cell in enumerate(dict.fromkeys([None, *listed]), -1)}
+        codes = np.fromiter(map(places.__getitem__, listed), np.int32, len(listed))
+        return cls("text", codes=codes, values=(*map(str, [*places][1:]),), **rest)
 
     def __len__(self) -> int:
         return len(self.codes if self.kind == "text" else self.numbers)

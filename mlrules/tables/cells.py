@@ -1,6 +1,7 @@
 """How a column becomes what a theory needs. Whatever its type cannot give at once goes by text."""
 
 import re
+from collections.abc import Sequence
 
 from mlrules.language.errors import suggest
 from mlrules.language.inputs import Column
@@ -13,6 +14,7 @@ from mlrules.tables.keywords import (
     TRUE,
     empty_marks,
     respelled,
+    respeller,
     trimmed,
 )
 from mlrules.tables.mixed import is_date, is_number
@@ -21,6 +23,7 @@ from mlrules.tables.reading import FieldKind, Reading
 from mlrules.tables.sql import NATIVE, among, literal, matches, number_text, replaced
 
 _INTEGERS = {"TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMALLINT", "UINTEGER"}
+_NUMERAL = "^[^0-9]{0,5}[0-9０-９]"  # how any number or date starts
 
 
 def _double(column: RawColumn) -> str | None:
@@ -54,6 +57,9 @@ def _take_number(reading: Reading) -> bool:
     column = reading.column
     if column.type in _INTEGERS:
         reading.become("whole", f"{column.sql}::BIGINT")
+        return True
+    if column.is_fractional:
+        reading.become("number", column.sql)
         return True
     if (double := _double(column)) is None:
         return False
@@ -112,12 +118,23 @@ def _differs(reading: Reading, text: str) -> str:
     return f"bool_or({text} IS DISTINCT FROM {reading.column.sql}::VARCHAR)"
 
 
+def _is_plain(values: Sequence[str], keywords: tuple[str, ...], as_text: bool) -> bool:
+    """Whether texts are words that need no respelling."""
+    respell = respeller(keywords)
+    return all(
+        text.isascii() and respell(text) == text and (as_text or not re.match(_NUMERAL, text))
+        for text in values
+    )
+
+
 def _read_freely(reading: Reading, keywords: tuple[str, ...], as_text: bool) -> None:
     """Text, unless its cells turn out to be numbers or dates."""
+    if reading.column.values and _is_plain(reading.column.values, keywords, as_text):
+        return reading.become("text", f"{reading.column.sql}::VARCHAR")
     text = reading.let(respelled(_text(reading), keywords, empty_marks(keywords)))
     is_changed, has_digit, is_iso, is_dated = reading.survey(
         _differs(reading, text),
-        f"bool_or(regexp_matches({text}, '^[^0-9]{{0,5}}[0-9０-９]'))",
+        f"bool_or(regexp_matches({text}, '{_NUMERAL}'))",
         f"bool_and({matches(text, dates.ISO)})",
         f"bool_and({matches(text, dates.NUMERIC)})",
     )

@@ -58,6 +58,7 @@ class RawColumn:
     type: str = "VARCHAR"
     need: Need = field(default_factory=Need)
     values: Sequence[str] | None = None
+    is_fractional: bool = False  # known to hold only finite numbers, and not only whole ones
 
 
 @dataclass(frozen=True)

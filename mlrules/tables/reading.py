@@ -58,7 +58,7 @@ class Reading:
     @cached_property
     def _cells(self) -> str:
         """Looking at each value once pays where text repeats, and elsewhere wastes memory."""
-        cell, relation = self.column.sql, self.stage.relation
+        cell, relation = self.column.sql, self.stage.table or self.stage.relation
         if self.column.values is not None:
             listed = ", ".join(map(literal, self.column.values))
             return f"(SELECT unnest([{listed}]::VARCHAR[]) AS {cell})"

@@ -7,7 +7,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import duckdb
 from duckdb import DuckDBPyConnection
@@ -30,6 +30,7 @@ _GUESSES = {
     "date": ("DATE",),
     "any": ("BIGINT", "DOUBLE", "DATE"),
 }
+_FEW_VALUES = 64
 
 
 @dataclass(frozen=True)
@@ -73,13 +74,16 @@ class _Guess(NamedTuple):
     empty_marks: tuple[str, ...]
 
 
+def _sampled(source: Source, use: Use) -> set[str]:
+    return {row[use.index] for row in source.sample if use.index < len(row)}
+
+
 def _guess(use: Use, source: Source, request: Request) -> _Guess | None:
     """The type that all the text of a column will probably be cast to as it stands."""
     if use.need is None or source.columns[use.index].type != "VARCHAR":
         return None
     marks = EMPTY_MARKS if use.need.kind in ("number", "date") and not use.is_key else ()
-    cells = {row[use.index] for row in source.sample if use.index < len(row)}
-    cells = {cell for cell in cells if cell and cell.lower() not in marks}
+    cells = {cell for cell in _sampled(source, use) if cell and cell.lower() not in marks}
     for kind in _GUESSES.get("key" if use.is_key or use.need.is_key else use.need.kind, ()):
         if cells and all(re.fullmatch(_CLEAN[kind], cell) for cell in cells):
             mark = request.spelling.decimal or MARKS.shown_by(cells)
@@ -128,6 +132,22 @@ def _runs(database: DuckDBPyConnection, table: str, source: Source, size: int) -
     return Places(source.name, database.execute(query).fetchall())
 
 
+def _glance(source: Source, use: Use, cell: str, guess: _Guess | None) -> str | None:
+    """An aggregate that may spare a column its own surveys, which are slow in a wide table."""
+    if guess:
+        return f"bool_or({cell} <> trunc({cell}))" if guess.kind == "DOUBLE" else None
+    if use.need is None or use.is_key or source.columns[use.index].type != "VARCHAR":
+        return None
+    is_repetitive = 0 < len(_sampled(source, use)) < _FEW_VALUES
+    return f"approx_top_k({cell}, {_FEW_VALUES})" if is_repetitive else None  # exact, if fewer
+
+
+def _staged(column: RawColumn, cell: str, guess: _Guess | None, seen: Any) -> RawColumn:
+    if guess:
+        return replace(column, sql=cell, type=guess.kind, is_fractional=bool(seen))
+    return replace(column, sql=cell, values=seen if seen and len(seen) < _FEW_VALUES else None)
+
+
 def stage(source: Source, uses: Sequence[Use], request: Request) -> Stage:
     database = request.database
     columns = [source.columns[use.index] for use in uses]
@@ -147,9 +167,9 @@ def stage(source: Source, uses: Sequence[Use], request: Request) -> Stage:
         if source.fallback is None:
             raise
         return stage(source.fallback(), uses, request)
-    types = {i: guess.kind for i, guess in guesses.items()}
-    columns = [replace(c, sql=f"v{i}", type=types.get(i, c.type)) for i, c in enumerate(columns)]
-    (size,) = one_row(database, f"SELECT count(*) FROM {table}")
+    glances = (_glance(source, u, f"v{i}", guesses.get(i)) or "NULL" for i, u in enumerate(uses))
+    size, *seen = one_row(database, f"SELECT {', '.join(['count(*)', *glances])} FROM {table}")
+    columns = [_staged(c, f"v{i}", guesses.get(i), seen[i]) for i, c in enumerate(columns)]
     relation = f"(SELECT rowid AS position, * FROM {table})"
     places = _runs(database, table, source, size)
     return Stage(request, source, relation, table, columns, size, places)
