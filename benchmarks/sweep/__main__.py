@@ -1,0 +1,5 @@
+import sys
+
+from benchmarks.sweep import run
+
+run(sys.argv[1:])
