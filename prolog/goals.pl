@@ -73,19 +73,34 @@ open_quantified(Goal) :- var(Goal), !.
 open_quantified(_^Goal) :- open_quantified(Goal).
 
 %!  normal_form(+Theory, +Goal0, -Goal) is det.
+%
+%   Later passes take quadratic time in the nesting of goals, so that is limited here. A chain of
+%   conditions or of choices may have any length.
 
-normal_form(_, Goal, Goal) :-
+normal_form(Theory, Goal0, Goal) :-
+    normal_form(Theory, 0, Goal0, Goal).
+
+normal_form(_, _, Goal, Goal) :-
     var(Goal),
     !.
-normal_form(Theory, Goal0, Goal) :-
+normal_form(Theory, Depth, Goal0, Goal) :-
     respelled(Goal0, Theory, Goal1),
     !,
-    normal_form(Theory, Goal1, Goal).
-normal_form(Theory, Goal0, Goal) :-
+    normal_form(Theory, Depth, Goal1, Goal).
+normal_form(Theory, Depth0, Goal0, Goal) :-
     goal_kind(Theory, Goal0, Kind),
     (   ( Kind = control(Spec) ; Kind = meta(Spec) )
-    ->  map_subgoals(normal_form(Theory), Spec, Goal0, Goal)
+    ->  deeper(Goal0, Depth0, Depth),
+        map_subgoals(normal_form(Theory, Depth), Spec, Goal0, Goal)
     ;   Goal = Goal0
+    ).
+
+deeper((_, _), Depth, Depth) :- !.
+deeper((_ ; _), Depth, Depth) :- !.
+deeper(_, Depth0, Depth) :-
+    (   Depth0 < 500
+    ->  Depth is Depth0 + 1
+    ;   throw(error(too_deep(Depth0), _))
     ).
 
 respelled(not(Goal), _, \+ Goal).

@@ -9,6 +9,8 @@ Names = Callable[[], list[tuple[str, int]]]
 
 _TRUST = "pass trusted=True, or --trust, only for a theory that you would run as a program"
 
+_LIMITS = ("resource_error", "too_large", "too_deep")
+
 _REFUSALS = {
     "impure": (
         "the rule would rest on a goal that is undefined or has a side effect",
@@ -33,7 +35,7 @@ def error_from(formal: Value, goal: Value, source: Source | None, names: Names) 
     message, hint = _words(formal, names)
     if isinstance(goal, Term) and getattr(formal, "name", "") not in ("undefined", "forbidden"):
         message += f", in {_shown(goal)}"
-    is_limit = isinstance(formal, Term) and formal.name in ("resource_error", "too_large")
+    is_limit = isinstance(formal, Term) and formal.name in _LIMITS
     return (LimitError if is_limit else Error)(message, hint, source)
 
 
@@ -86,6 +88,9 @@ def _words(formal: Value, names: Names) -> tuple[str, str]:
             return f"arithmetic has no result ({problem})", ""
         case Term("too_large", (what, limit)):
             return f"the {what} has more than {limit:,} steps", "use a smaller example"
+        case Term("too_deep", (limit,)):
+            hint = "give the inner conditions a predicate of their own"
+            return f"negations or other goals are nested over {limit} deep", hint
         case Term("paradox", (answer,)):
             hint = "a predicate depends on its own negation here; break that cycle"
             return f"{_shown(answer)} is neither true nor false", hint

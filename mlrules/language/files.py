@@ -19,7 +19,7 @@ _ENCODINGS = (
     "ascii",
 )
 _PLAIN = bytes(range(1, 128))
-_FREELY_UNPACKED, _MOST_GROWTH = 100_000_000, 200
+_FREELY_UNPACKED, _MOST_GROWTH = 100_000_000, 100
 
 
 def read_bytes(path: str | PathLike[str]) -> bytes:
