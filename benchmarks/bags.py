@@ -49,18 +49,21 @@ def run() -> None:
         folds = RepeatedStratifiedKFold(n_splits=10, n_repeats=10, random_state=0)
         ours = cross_val_score(ml.MultiInstance(), bags, labels, cv=folds).mean()
         theirs = f"{name}: {cross_val_score(peer, summary(bags), labels, cv=folds).mean():.1%}"
-        row("Musk1, 10 × 10 folds", f"{ours:.1%}", theirs, "", "90%", ours >= 0.9)
+        note = "Musk1 was in view when the defaults were chosen"
+        row("Musk1, 10 × 10 folds", f"{ours:.1%}", theirs, note, "90%", ours >= 0.9)
     for kind, count in (("cluster", 200), ("corner", 200), ("corner", 5000)):
         bags, labels, _ = planted(kind, count, 1)
         new, truth, places = planted(kind, 1000, 2)
         start = perf_counter()
         model = ml.MultiInstance().fit(bags, labels)
         seconds = duration(perf_counter() - start)
-        found = np.mean((model.witnesses(new) == places)[(truth == 1) & (model.predict(new) == 1)])
+        is_found = (model.witnesses(new) == places) & (model.predict(new) == 1)
+        found, accuracy = is_found[truth == 1].mean(), model.score(new, truth)
         theirs = f"{name}: {peer.fit(summary(bags), labels).score(summary(new), truth):.1%}"
-        ours = f"{model.score(new, truth):.1%} in {seconds}"
+        ours = f"{accuracy:.1%} in {seconds}"
         work = f"{count:,} bags, a planted {kind}"
-        row(work, ours, theirs, f"{found:.1%} of witnesses right", "90%", found >= 0.9)
+        result = f"label and witness right in {found:.1%} of the positive bags"
+        row(work, ours, theirs, result, "both 90%", min(found, accuracy) >= 0.9)
 
 
 if __name__ == "__main__":

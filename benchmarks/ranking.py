@@ -1,4 +1,4 @@
-"""`Ranker` against LightGBM's ranker, and against regression on the grades."""
+"""`Ranker` against LightGBM's ranker, and against regression on the grades, on synthetic lists."""
 
 from collections.abc import Callable
 from time import perf_counter
@@ -55,7 +55,7 @@ def against_lightgbm(kind: str, count: int, length: int) -> None:
         results.append([*(quality(each, kind, length, seed) for each in (ranker, peer)), *times])
     ours, theirs, our_time, their_time = np.mean(results, axis=0)
     row(
-        f"NDCG@10, {kind}, {count:,} lists of {length:,}",
+        f"NDCG@10, synthetic {kind}, {count:,} lists of {length:,}",
         f"{ours:.3f} in {duration(our_time)}",
         f"LightGBM: {theirs:.3f} in {duration(their_time)}",
         f"{ours - theirs:+.3f}",
@@ -64,18 +64,30 @@ def against_lightgbm(kind: str, count: int, length: int) -> None:
     )
 
 
+def normalised(grades: Any, length: int) -> Any:
+    """As `Ranker` sees them: the height over the lowest of the list, in units of the mean."""
+    heights = grades.reshape(-1, length) - grades.reshape(-1, length).min(axis=1, keepdims=True)
+    return (heights / heights.mean(axis=1, keepdims=True).clip(1e-12)).ravel()
+
+
 def against_regression(kind: str) -> None:
     results = []
     for seed in SEEDS:
         X, grades, groups = lists(kind, 200, 25, seed)
         y = rescaled(grades, groups, seed)
-        peers = ml.MLP(task="regression").fit(X, y), LGBMRegressor(n_jobs=1, verbose=-1).fit(X, y)
+        peers = [
+            peer.fit(X, target)
+            for target in (y, normalised(y, 25))
+            for peer in (ml.MLP(task="regression"), LGBMRegressor(n_jobs=1, verbose=-1))
+        ]
         results.append(
             [quality(m, kind, 25, seed) for m in (ml.Ranker().fit(X, y, groups), *peers)]
         )
-    ours, network, trees = np.mean(results, axis=0)
-    other, gain = f"regression: MLP {network:.3f}, LightGBM {trees:.3f}", ours - max(network, trees)
-    row(f"NDCG@10, {kind}, scales differ", f"{ours:.3f}", other, f"{gain:+.3f}", "> 0", gain > 0)
+    ours, *theirs = np.mean(results, axis=0)
+    for grades, (network, trees) in (("raw", theirs[:2]), ("normalised", theirs[2:])):
+        other = f"regression on {grades} grades: MLP {network:.3f}, LightGBM {trees:.3f}"
+        work, gain = f"NDCG@10, synthetic {kind}, scales differ", ours - max(network, trees)
+        row(work, f"{ours:.3f}", other, f"{gain:+.3f}", "> 0", gain > 0)
 
 
 def run() -> None:

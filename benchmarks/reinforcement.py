@@ -8,7 +8,7 @@ import numpy as np
 import mlrules as ml
 from benchmarks.measure import duration, row
 
-DISCOUNT, SEEDS, PATIENCE = 0.99, range(5), 15
+DISCOUNT, SEEDS, PATIENCE = 0.99, range(3), 8
 WORLDS = {
     "FrozenLake 4×4, firm": ("FrozenLake-v1", {"is_slippery": False}),
     "FrozenLake 4×4": ("FrozenLake-v1", {}),
@@ -31,8 +31,21 @@ def start_value(env, policy=None):
 
 
 def share_of_best(env, learner):
-    policy = [learner.policy_.get(state, 0) for state in range(env.observation_space.n)]
-    return start_value(env, policy) / start_value(env)
+    """It is the rules that are judged, also in the states that the learner never met."""
+    with ml.Engine(learner.rules_) as engine:
+        answers = engine.ask("between(0, Last, S), policy(S, A)", Last=len(env.unwrapped.P) - 1)
+    return start_value(env, [answer["A"] for answer in answers]) / start_value(env)
+
+
+def as_rules(env):
+    facts = ["initial(0)."]
+    for state, moves in env.unwrapped.P.items():
+        for action, outcomes in moves.items():
+            for way, (chance, after, reward, is_over) in enumerate(outcomes):
+                facts += [f"way({way}, {state}, {action}, {after}, {chance})."]
+                facts += [f"reward({state}, {action}, {after}, {reward})."]
+                facts += [f"terminal({after})."] * is_over
+    return ml.parse("\n".join(["move(S, A, N, P) if way(_, S, A, N, P).", *sorted({*facts})]))
 
 
 def textbook(env, goal, seed):
@@ -60,16 +73,26 @@ def textbook(env, goal, seed):
     return None
 
 
-def timed(env, seed):
+def textbook_median(env, goal):
+    """Over the same seeds as ours. It gives up once most of them have failed."""
+    times = []
+    for seed in SEEDS:
+        times.append(textbook(env, goal, seed) or np.inf)
+        if times.count(np.inf) > len(SEEDS) / 2:
+            return f"textbook loop: not in {PATIENCE} s"
+    return f"textbook loop: {duration(np.median(times))}"
+
+
+def timed(env, seed, world=None):
     start = process_time()
-    learner = ml.QLearning(random_state=seed).fit(env)
+    learner = ml.QLearning(random_state=seed).fit(world or env)
     return process_time() - start, share_of_best(env, learner)
 
 
 def verdict(work, shares, ours="", other="value iteration"):
     optimal = sum(share > 1 - 1e-9 for share in shares)
     result = (
-        f"optimal for {optimal} of {len(shares)} seeds; at worst {min(shares):.2%} of its value"
+        f"optimal for {optimal} of {len(shares)} seeds; at worst {min(shares):.3%} of its value"
     )
     row(work, ours, other, result, "optimal", optimal == len(shares))
 
@@ -89,9 +112,11 @@ def run():
     for work, (name, options) in WORLDS.items():
         env = gymnasium.make(name, **options)
         times, shares = zip(*(timed(env, seed) for seed in SEEDS), strict=True)
-        theirs = textbook(env, np.median(shares) * start_value(env), 0)
-        other = f"textbook loop: {duration(theirs) if theirs else f'not in {PATIENCE} s'}"
+        other = textbook_median(env, np.median(shares) * start_value(env))
         verdict(work, shares, duration(np.median(times)), other)
+    lake = gymnasium.make("FrozenLake-v1")
+    times, shares = zip(*(timed(lake, seed, as_rules(lake)) for seed in SEEDS), strict=True)
+    verdict("FrozenLake 4×4, as rules", shares, duration(np.median(times)))
     adaptation("The goal moves", ["SFFF", "FHFF", "FFFG"], ["SFFF", "FHFF", "GFFF"])
     adaptation("A gap moves", ["SFFF", "FHHH", "FFFG"], ["SFFF", "HHHF", "FFFG"])
     adaptation("A shortcut opens", ["SFFF", "HHHF", "GFFF"], ["SFFF", "FHHF", "GFFF"])

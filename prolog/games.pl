@@ -2,6 +2,7 @@
           [ open_game/3,                % +Case, +Theory, -Reply
             reach/4,                    % +Sources, +Count, +Theory, -Reply
             states/3,                   % +Numbers, +Theory, -States
+            final_values/3,             % +Numbers, +Theory, -Reply
             forget_states/2,            % +Theory, -Reply
             rollouts/5                  % +Numbers, +Seed, +Longest, +Theory, -Reply
           ]).
@@ -131,7 +132,7 @@ mover(game(Theory, First-Second, _, _, _), State, Side, Players) :-
     ).
 
 legal_moves(Theory, State, Moves) :-
-    bounded(moves, State, Move, Theory:move(State, Move, _), Found),
+    bounded(many_moves, State, Move, Theory:move(State, Move, _), Found),
     sort(Found, Moves),
     (   Moves == []
     ->  fault(stuck, State, [])
@@ -142,9 +143,11 @@ legal_moves(Theory, State, Moves) :-
         ( nextto(Twice-_, Twice-_, Distinct) -> fault(two_results, State, Twice) ; true )
     ).
 
-bounded(What, State, Template, Goal, Solutions) :-
-    few(2001, Template, Goal, Solutions),
-    ( length(Solutions, 2001) -> fault(too_many, State, What) ; true ).
+bounded(Fault, State, Template, Goal, Solutions) :-
+    Most = 2000,
+    TooMany is Most+1,
+    few(TooMany, Template, Goal, Solutions),
+    ( length(Solutions, TooMany) -> fault(Fault, State, Most) ; true ).
 
 words([], _, _, _, Numbers, Numbers).
 words([Word|Words], Trie, Owner, State, [Number|Numbers0], Numbers) :-
@@ -167,7 +170,7 @@ words([Word|Words], Trie, Owner, State, [Number|Numbers0], Numbers) :-
 %   roles, so that what is learned for one side serves the other.
 
 features(given, Theory, State, Mover-_, [turn(Mover)|Features]) :-
-    bounded(features, State, Feature, Theory:feature(State, Feature), Features).
+    bounded(many_features, State, Feature, Theory:feature(State, Feature), Features).
 features(derived, _, State, Mover-Other, [turn(Mover)|Features]) :-
     parts(State, [], Mover, Other, Features, []).
 
@@ -200,6 +203,26 @@ members([Term|Terms], Before, Length, Place, Mover, Other, Features0, Features) 
 states(Numbers, Theory, States) :-
     findall(State, (member(Number, Numbers), Theory:'$state'(Number, _, State)), States).
 
+%!  final_values(+Numbers, +Theory, -Reply) is det.
+%
+%   Reply has the result of each finished game, for the player whose turn it would be.
+
+final_values(Numbers, Theory, Reply) :-
+    Theory:'$game'(Game),
+    states(Numbers, Theory, States),
+    or_fault(maplist(final_value(Game), States), Reply).
+
+final_value(Game, State, Value) :-
+    arg(1, Game, Theory),
+    ended(Game, State, Result),
+    (   Result =:= 0
+    ->  Value = 0
+    ;   \+ Theory:turn(State, _)
+    ->  fault(no_last_turn, State, [])
+    ;   mover(Game, State, Side, _),
+        Value is Side*Result
+    ).
+
 %!  forget_states(+Theory, -Reply) is det.
 %
 %   Moves and features keep their numbers.
@@ -224,7 +247,7 @@ rollout(Game, Left, State, Value) :-
     ;   Left =:= 0
     ->  fault(endless, State, [])
     ;   arg(1, Game, Theory),
-        bounded(moves, State, Move-Next, Theory:move(State, Move, Next), Found),
+        bounded(many_moves, State, Move-Next, Theory:move(State, Move, Next), Found),
         sort(Found, Options),
         ( random_member(_-Chosen, Options) -> true ; fault(stuck, State, []) ),
         Fewer is Left-1,

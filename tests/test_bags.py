@@ -67,6 +67,24 @@ def test_the_rows_of_a_bag_may_be_apart():
     assert all(rows.a.iloc[each.row] > 3 for each in witnesses if each.label == "odd")
 
 
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("side", [np.positive, np.abs])
+def test_a_worse_defect_fails_too(seed, side):
+    bags = np.random.default_rng(seed).normal(size=(60, 4, 2))
+    model = MultiInstance(units=60).fit(bags, (side(bags[..., 0]) > 1.3).any(axis=1))
+    new = np.zeros((6, 4, 2))
+    new[:, 0, 0] = [0, 2, 3, 4, 1000, -1000]
+    assert model.predict(new).tolist() == [False, True, True, True, True, side is np.abs]
+
+
+def test_a_worse_defect_fails_too_among_many_inputs():
+    bags, labels = np.random.default_rng(0).normal(size=(12, 2, 8)), np.arange(12) % 2
+    bags[:, 0, 0] += 6 * labels
+    model = MultiInstance().fit(bags, labels)
+    bags[:, 0, 0] += 100 * labels
+    assert model.score(bags, labels) == 1
+
+
 def test_gradient_of_the_loss():
     scores, starts = np.random.default_rng(0).normal(size=(6, 3)), np.array([0, 1, 4])
     wanted, gradient = np.eye(3)[[2, 0, 0, 0, 1, 1]], scores.copy()
@@ -79,7 +97,7 @@ def test_gradient_of_the_loss():
 
 def test_sensitivity_is_the_slope():
     rng = np.random.default_rng(0)
-    units = RadialUnits(rng.normal(size=(5, 2)), np.array([0.2, 0.5]))
+    units = RadialUnits(rng.normal(size=(5, 2)), np.array([0.2, 0.5]), trend=0.4)
     points, weights = rng.normal(size=(9, 2)), rng.normal(size=(5, 2))
     slopes = [
         np.linalg.norm(units.combined(points + d, weights) - units.combined(points - d, weights))
@@ -114,4 +132,5 @@ def test_decide_gives_each_row_its_bags_label_or_its_error(mlrules, tmp_path):
     (tmp_path / "new.csv").write_text("lot,size\np,0\nq,1\np,9\nr,big\nr,0\n")
     mlrules("learn", "t.csv", "--target=bad", "--method=bags", "--set=bag=lot", "-o", "m.npz")
     done = mlrules("decide", "m.npz", "new.csv")
-    assert done.stdout.split() == ["row,bad", "1,yes", "2,no", "3,yes", "4,error", "5,error"]
+    decided = "row,lot,bad,witness 1,p,yes,false 2,q,no,true 3,p,yes,true"
+    assert done.stdout.split() == [*decided.split(), "4,r,error,error", "5,r,error,error"]

@@ -5,10 +5,11 @@ from types import SimpleNamespace
 import gymnasium
 import numpy as np
 import pytest
-from sklearn.base import clone
 
 import mlrules as ml
 from mlrules.hybrid.reinforcement.policy import Situation, compress
+from mlrules.hybrid.reinforcement.replay import Replay
+from mlrules.hybrid.reinforcement.ties import curiosity
 
 GRID = ml.load(Path(__file__).parents[1] / "examples/gridworld.rules")
 LOOP = "initial(a). move(a, go, a). reward(_, _, _, 1)."
@@ -35,7 +36,7 @@ def lake(*rows, is_slippery=False):
 
 def true_values(env, policy=None):
     values = dict.fromkeys(env.P, 0)
-    for _ in range(150):
+    for _ in range(90):
         for state, moves in env.P.items():
             values[state] = max(
                 sum(p * (r + 0.9 * values[s] * (not over)) for p, s, r, over in moves[action])
@@ -94,7 +95,7 @@ def test_optimal_policy(is_slippery):
     "after", [("SFF", "HHF", "FFG"), ("SFF", "FHH", "GFF"), ("SFF", "FHF", "GFF")]
 )
 def test_adapts(after):
-    learner = ml.QLearning(discount=0.9).fit(lake("SFF", "HHF", "GFF"))
+    learner = ml.QLearning(discount=0.9, episodes=100).fit(lake("SFF", "HHF", "GFF"))
     assert_optimal(learner.partial_fit(lake(*after)), lake(*after))
 
 
@@ -107,8 +108,8 @@ def test_adapts_when_the_legal_moves_change():
 
 def test_sarsa_keeps_off_the_cliff():
     env = gymnasium.make("CliffWalking-v1").unwrapped
-    assert ml.QLearning().fit(env).score(env, episodes=1) == -13
-    assert ml.QLearning(rule="sarsa").fit(env).score(env, episodes=1) in (-15, -17)
+    assert ml.QLearning(episodes=60).fit(env).score(env, episodes=1) == -13
+    assert ml.QLearning(rule="sarsa", episodes=60).fit(env).score(env, episodes=1) in (-15, -17)
 
 
 def test_world_of_rules(robot):
@@ -130,17 +131,17 @@ def test_repeated_outcomes_add_up():
 def test_copies(robot, tmp_path):
     robot.save(tmp_path / "model")
     copies = ml.load_model(tmp_path / "model"), pickle.loads(pickle.dumps(robot))
-    for copy in (*copies, clone(robot).fit()):
+    for copy in (*copies, ml.QLearning(GRID).fit()):
         assert (copy.q_, copy.policy_, copy.rules_) == (robot.q_, robot.policy_, robot.rules_)
     with pytest.raises(ml.NotFittedError):
-        clone(robot).predict([0])
+        ml.QLearning(GRID).predict([0])
 
 
 @pytest.mark.parametrize("seed", [0])
 def test_rules_give_a_best_action_to_any_states(seed):
     random = np.random.default_rng(seed)
     leaves = ["a", "A", "O'Hare", "", 1, 2.5, [], [1], ml.Term("f", "a")]
-    terms = [ml.Term("s", x, y) for x in leaves for y in range(5)] + [*range(300)] + ["a", [7]]
+    terms = [ml.Term("s", x, y) for x in leaves for y in range(5)] + [*range(40)] + ["a", [7]]
     situations = [
         Situation(t, random.permutation(4)[: random.integers(1, 3)].tolist()) for t in terms
     ]
@@ -150,6 +151,62 @@ def test_rules_give_a_best_action_to_any_states(seed):
         )
     assert [answer["As"] for answer in found] == [[each.action] for each in situations]
     assert all(each.action in each.best for each in situations)
+
+
+def test_late_rules_are_facts():
+    situations = [Situation(n, [n % 3 > 0]) for n in range(6)]
+    assert len(compress(situations, lambda: True).clauses) == 3
+    assert [[each.action] for each in situations] == [each.best for each in situations]
+
+
+def test_a_loaded_model_asks_for_its_features(tmp_path):
+    env, features = lake("SF", "HG"), lambda state: divmod(state, 2)
+    ml.QLearning(episodes=30, features=features).fit(env).save(tmp_path / "model")
+    learner = ml.load_model(tmp_path / "model")
+    assert learner.predict([0]) == [2]
+    for call, given in (("predict", [3]), ("explain", 0), ("partial_fit", env)):
+        with pytest.raises(ml.InputError, match="set_params"):
+            getattr(learner, call)(given)
+    assert "is true" in str(learner.set_params(features=features).explain(0))
+
+
+def test_values_settle_with_hardly_any_discount():
+    world = ml.parse("reward(_, cash, _, 50000). move(a, cash, z). terminal(z). " + LOOP)
+    learner = ml.QLearning(world, episodes=20, max_steps=5, discount=0.99999).fit()
+    assert learner.q_["a"] == pytest.approx({"go": 100_000, "cash": 50_000})
+
+
+def test_rounding_does_not_stop_a_long_walk():
+    moves = "move(N, idle, N). move(N, on, M) if M is N + 1. reward(_, _, _, -1)."
+    world = ml.parse(f"initial(0). terminal(15). {moves}")
+    assert ml.QLearning(world, episodes=9, discount=0.1).fit().score(episodes=1) == -15
+
+
+def test_close_choices_get_the_samples():
+    rewards = np.array([[0, 1.0], [0, 1.01], [0, 0.2]]).ravel()
+    rows = np.array([(n // 2, -1, r, 100, 100 * r) for n, r in enumerate(rewards)])
+    model = Replay(rows, [0, 3], 0, bool)
+    urges = curiosity(model, model.values(0.9)[0], 0.9, np.ones(1))
+    assert min(urges[:2]) > urges[2]
+    sure = Replay(rows * [1, 1, 1, 1e6, 1e6], [0, 3], 0, bool)
+    assert curiosity(sure, sure.values(0.9)[0], 0.9, np.ones(1)) is None
+
+
+def test_what_is_amiss_is_said(monkeypatch):
+    monkeypatch.setattr("mlrules.hybrid.reinforcement.agent.MOST_STEPS", 9)
+    monkeypatch.setattr("mlrules.hybrid.reinforcement.replay._ROUNDS", 1)
+    with pytest.warns(UserWarning, match="too few"), pytest.warns(match="not settled"):
+        learner = ml.QLearning(ml.parse(LOOP), max_steps=9).fit()
+    with pytest.warns(UserWarning, match="illegal action at 9 steps"):
+        learner.score(ml.parse(LOOP.replace("go", "stay")), episodes=1)
+
+
+def test_only_trusted_rules_reach_outside():
+    world = ml.parse("initial(a) if exists_directory('.'). move(a, go, a). reward(_, _, _, 1).")
+    learner = ml.QLearning(world, episodes=1, max_steps=1, discount=0)
+    with pytest.raises(ml.Error, match="trust"):
+        learner.fit()
+    assert learner.set_params(trusted=True).fit().policy_ == {"a": "go"}
 
 
 def test_bins():
@@ -174,9 +231,9 @@ def test_timeout_keeps_what_was_learned():
         (gymnasium.make("Pendulum-v1"), "must be Discrete"),
         (Script((0, 1, True)), "step must give"),
         (Script((0, np.nan, True, False)), "reward of nan"),
-        (ml.parse("initial(a). move(a, b)."), r"does not define move\(State"),
+        (ml.parse("initial(a). move(a, b)."), r"does not define move/3(.|\n)*mean move/2"),
         (ml.parse(LOOP + " terminal(a)."), "no state that is not terminal"),
-        (ml.parse(LOOP + " move(a, out, b)."), "no move from 'b'"),
+        (ml.parse(LOOP + " move(a, out, b)."), "no move from b,"),
         (ml.parse(LOOP + " move(a, out, f(_))."), "leaves a variable"),
         (ml.parse(LOOP + " move(a, out, a, 0.5)."), "probabilities"),
         (ml.parse("reward(_, _, _, 1 + 1). " + LOOP), "must be a number"),

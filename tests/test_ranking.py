@@ -5,7 +5,7 @@ from sklearn.metrics import ndcg_score
 
 import mlrules as ml
 from mlrules.neural.ranking import Ranker
-from mlrules.neural.ranking_lists import lessons, list_loss, ndcg
+from mlrules.neural.ranking_lists import dealt, list_loss, ndcg
 
 QUICK = {"hidden": 8, "bins": 4, "epochs": 40}
 
@@ -61,7 +61,7 @@ def test_preferences():
 
 def test_a_long_list_is_dealt_into_short_ones_that_each_teach():
     grades = np.append(np.ones(50), np.zeros(9950))
-    rows, targets = lessons(grades, np.zeros(10_000, int), np.random.default_rng(0))
+    rows, targets = dealt(grades, np.zeros(10_000, int), np.random.default_rng(0))
     assert sorted(rows) == [*range(10_000)]
     assert np.bincount(targets[:, 0].astype(int), grades[rows]).tolist() == [1] * 50
 
@@ -81,3 +81,14 @@ def test_a_long_list_is_dealt_into_short_ones_that_each_teach():
 def test_bad_input(given, words):
     with pytest.raises(ml.InputError, match=words):
         Ranker().fit([[1], [2], [3]], **given)
+
+
+def test_the_commands_name_the_lists(mlrules, tmp_path):
+    (tmp_path / "t.csv").write_text("Q No,size,g\na,1,0\nb,4,2\na,3,1\nb,2,0\nb,3,1\n")
+    learn = "learn", "t.csv", "--target=g", "--method=ranker", "-o", "m.npz"
+    assert "one list" in mlrules(*learn).stderr
+    assert "one list" not in mlrules(*learn, "--set=query=Q No").stderr
+    lines = mlrules("decide", "m.npz", "t.csv").stdout.splitlines()
+    head, *rows = (line.split(",") for line in lines)
+    assert head == ["row", "Q No", "score", "rank"]
+    assert [q + rank for _, q, _, rank in rows] == ["a2", "b1", "a1", "b3", "b2"]

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 import mlrules as ml
 from mlrules.cli.play import play
+from mlrules.engine.session import Session
 from mlrules.hybrid.selfplay import game as game_module
 from mlrules.hybrid.selfplay import lessons
 from mlrules.hybrid.selfplay.game import Game
@@ -75,6 +76,28 @@ def test_matches(opponent):
 def test_a_perfect_opponent_wins_when_it_starts():
     match = trained().match(lambda state, moves: state.args[0] % 3 or 1, 4)
     assert (match.wins, match.losses) == (2, 2)
+    assert match.distinct == 2
+
+
+def test_a_finished_game_is_worth_its_result():
+    assert trained().value(heaps(0, 1) + heaps(0, player="b"))[::2] == [-1, -1]
+    learner = ml.SelfPlay(ODD, games=0, epochs=1, hidden=4).fit([["stop"]])
+    assert learner.value(["level"]) == [0]
+    with pytest.raises(ml.InputError, match="names nobody"):
+        learner.value([ml.Term("won", "a")])
+
+
+def test_a_fit_that_the_clock_cuts_short_warns():
+    with pytest.warns(UserWarning, match="after 0 of 9 games"):
+        ml.SelfPlay(nim(), games=9, timeout=1e-9, hidden=4).fit(heaps(4), [1])
+
+
+def test_a_refused_game_gives_back_its_engine(monkeypatch):
+    closed, close = [], Session.close
+    monkeypatch.setattr(Session, "close", lambda session: closed.append(close(session)))
+    with pytest.raises(ml.InputError):
+        Game(nim(players=""), 9)
+    assert closed
 
 
 def test_the_play_command(tmp_path):
@@ -167,7 +190,7 @@ def test_the_gradient_of_both_heads():
 )
 def test_faulty_games(changes, words):
     with pytest.raises(ml.Error, match=words):
-        ml.SelfPlay(nim(**changes), games=1, max_moves=20).fit()
+        ml.SelfPlay(nim(**changes), games=1, max_steps=20).fit()
 
 
 @pytest.mark.parametrize(

@@ -37,6 +37,8 @@ def play(
     if against != "you":
         match = learner.match(against, games, player=side, simulations=simulations)
         click.echo(f"The model won {match.wins}, drew {match.draws} and lost {match.losses}.")
+        if match.distinct < games:
+            remark(f"Some games were repeats: {match.distinct} of the {games} differed.")
         return
     match = learner.match(_your_move, 1, player=side, simulations=simulations)
     remark(term_text(learner.state(match.games[0])))

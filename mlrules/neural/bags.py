@@ -24,7 +24,8 @@ MAX_UNITS = 5000
 _BATCH_ROWS = 4096
 _SENSED_ROWS = 2000
 _DECAY_IN_ALL = 0.025
-_BAGS_PER_INPUT = 2  # with fewer, weighing the inputs would fit noise
+_MARGIN = 0.25  # unweighed inputs have broad bells, which still rise a little past those seen
+_BAGS_PER_INPUT = 2  # with fewer, a weight and a trend for each input would fit noise
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ class MultiInstance(GroupedNetwork):
     units_: RadialUnits
     weights_: Array
     relevance_: Array
+    range_: tuple[Array, Array]
     loss_curve_: list[float]
 
     _ALLOWED: ClassVar = {
@@ -109,13 +111,15 @@ class MultiInstance(GroupedNetwork):
         variances, relevance = inputs.var(axis=0), np.ones(inputs.shape[1])
         chances = even = np.full(len(inputs), 1 / len(inputs))
         may_weigh = len(starts) >= _BAGS_PER_INPUT * len(relevance)
+        margin = 0 if may_weigh else _MARGIN * np.ptp(inputs, axis=0)
+        self.range_ = inputs.min(axis=0) - margin, inputs.max(axis=0) + margin
         for turn in range(self.rounds if may_weigh or count < len(inputs) else 1):
             if turn and may_weigh:
                 sensed = generator.choice(len(inputs), min(len(inputs), _SENSED_ROWS), p=chances)
                 found = self.units_.sensitivity(inputs[sensed], self.weights_[:-1])
                 relevance = found if found.any() else relevance
             centres = inputs[generator.choice(len(inputs), count, replace=False, p=chances)]
-            self.units_ = RadialUnits.around(centres, relevance, variances)
+            self.units_ = RadialUnits.around(centres, relevance, variances, may_weigh)
             shares = pooled(self._fit_weights(rows, generator), starts)[1]
             shares = (shares * targets[:, 1:]).sum(axis=1)
             chances = (even + shares / shares.sum()) / 2
@@ -186,8 +190,8 @@ class MultiInstance(GroupedNetwork):
         return float(np.mean(predicted == bags.labels(labels)))
 
     def _scores(self, bags: Bags) -> Array:
-        """Of each instance for each class, bag after bag."""
-        inputs = self._inputs(bags.data)[bags.order]
+        """Of each instance for each class, bag after bag. Beyond `range_`, nothing changes."""
+        inputs = self._inputs(bags.data)[bags.order].clip(*self.range_)
         return np.asarray(self.units_.combined(inputs, self.weights_[:-1]) + self.weights_[-1])
 
     def _bags(self, X: Any, y: Any = None) -> tuple[Bags, Any]:
@@ -197,7 +201,8 @@ class MultiInstance(GroupedNetwork):
             instances, groups = joined([*X])
             return Bags(self._read(instances, None, None)[0], groups, [*range(len(X))], False), y
         if self.bag is None and is_table(X):
-            raise InputError("the table's bags are not known", "set bag to the column of names")
+            hint = "set bag to the column of their names, as with --set bag=COLUMN"
+            raise InputError("the table's bags are not known", hint)
         data, y, column = self._read(X, y, self.bag)
         if column is None:
             return Bags(data, np.arange(len(data)), [*range(len(data))], False), y

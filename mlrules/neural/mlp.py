@@ -2,23 +2,23 @@
 
 from collections.abc import Callable
 from copy import deepcopy
-from itertools import islice, pairwise
+from itertools import islice
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from mlrules.fitting import settings as may
 from mlrules.fitting.kernels import WORTH_COMPILING
 from mlrules.fitting.labels import are_quantities, as_array, classes
-from mlrules.language.errors import InputError, LimitError
+from mlrules.language.errors import InputError
 from mlrules.neural import mlp_targets as targets
 from mlrules.neural.boundary import regions
 from mlrules.neural.encoding import Scaling
 from mlrules.neural.mlp_descent import Descent, Outcome, Rows
 from mlrules.neural.mlp_fused import FusedLayers
-from mlrules.neural.mlp_layers import ACTIVATIONS, LOSSES, SQUASHES, Array, Design, Layers
+from mlrules.neural.mlp_layers import Array, Design, Layers
 from mlrules.neural.mlp_optimizers import OPTIMIZERS
 from mlrules.neural.mlp_search import SEARCHES
+from mlrules.neural.mlp_settings import ALLOWED, shapes_of
 from mlrules.neural.mlp_starts import checked_weights, fitted_source
 from mlrules.neural.network import Network
 
@@ -27,24 +27,8 @@ if TYPE_CHECKING:
 
     from mlrules.render.figures import Destination
 
-MAX_WEIGHTS = 200_000_000
-_AUTO_HIDDEN = [(4,), (16,), (64,), (256,)]
 _ROWS_TO_SPARE = 200
 _TOY_ROWS = 32
-
-
-def _is_shape(value: Any) -> bool:
-    is_list = isinstance(value, list | tuple)
-    return all(map(may.COUNT.holds, value)) if is_list else may.COUNT.holds(value)
-
-
-def _are_shapes(value: Any) -> bool:
-    return isinstance(value, list | tuple) and all(
-        isinstance(each, list | tuple) and _is_shape(each) for each in value
-    )
-
-
-SHAPE = may.Allowed("the sizes of layers, such as (64, 32)", _is_shape)
 
 
 class MLP(Network):
@@ -70,33 +54,7 @@ class MLP(Network):
     n_iter_: int
 
     SCORE = "R²"
-    _ALLOWED: ClassVar = {
-        "hidden": may.either(
-            SHAPE,
-            may.Allowed("a list of such tuples to choose from", _are_shapes),
-            may.Allowed("'auto'", may.one_of("auto").holds),
-        ),
-        "activation": may.one_of("relu", *SQUASHES, "linear"),
-        "output": may.one_of(None, *(name for name in ACTIVATIONS if name != "relu")),
-        "loss": may.one_of(None, *LOSSES),
-        "task": may.one_of(None, "classification", "regression"),
-        "optimizer": may.one_of(*OPTIMIZERS),
-        "learning_rate": may.either(may.POSITIVE, may.NONE),
-        "momentum": may.SHARE,
-        "adaptive": may.FLAG,
-        "weight_decay": may.NOT_NEGATIVE,
-        "batch_size": may.either(may.COUNT, may.NONE),
-        "shuffle": may.FLAG,
-        "epochs": may.COUNT,
-        "target_loss": may.either(may.NOT_NEGATIVE, may.NONE),
-        "validation": may.either(may.SHARE, may.NONE),
-        "patience": may.either(may.COUNT, may.NONE),
-        "search": may.one_of(None, *SEARCHES),
-        "attempts": may.COUNT,
-        "frozen": may.either(may.one_of(0), may.COUNT),
-        "scaling": may.SCALING,
-        "random_state": may.SEED,
-    }
+    _ALLOWED: ClassVar = ALLOWED
 
     def __init__(
         self,
@@ -213,10 +171,7 @@ class MLP(Network):
         return plot_training(*curves, Fit(*self._answers(X, y), self.score(X, y)), path)
 
     def _layers(self) -> Layers:
-        sizes = (len(self.weights_[0]) - 1, *(matrix.shape[1] for matrix in self.weights_))
-        layers = Layers(Design(sizes, self.activation_, self.output_, "squared"))
-        layers.assign(self.weights_)
-        return layers
+        return Layers.of(self.weights_, self.activation_, self.output_)
 
     def _outputs(self, X: Any) -> Array:
         return self._layers().outputs(self._inputs(X))
@@ -249,7 +204,7 @@ class MLP(Network):
     def _train(self, rows: Rows, groups: Array, weights: Any) -> None:
         ends = rows.inputs.shape[1], rows.targets.shape[1]
         given = None if weights is None else checked_weights(weights, *ends)
-        shapes = [tuple(each.shape[1] for each in given[:-1])] if given else self._shapes()
+        shapes = [tuple(each.shape[1] for each in given[:-1])] if given else shapes_of(self.hidden)
         generator, held_out = self._generator(), None
         share = self.validation
         if share is None:
@@ -275,12 +230,6 @@ class MLP(Network):
                 self.stopped_, self.n_iter_ = best.stopped, len(best.curve)
             self.hidden_losses_.append((shape, best.loss))
 
-    def _shapes(self) -> list[tuple[int, ...]]:
-        if isinstance(self.hidden, str):
-            return [*_AUTO_HIDDEN]
-        shapes = self.hidden if self.hidden and _are_shapes(self.hidden) else [self.hidden]
-        return [tuple(int(size) for size in np.atleast_1d(shape)) for shape in shapes]
-
     def _search(self, descend: Descent, start: Array) -> tuple[Outcome, list[float]]:
         """The best descent, and the loss of each."""
         search = SEARCHES.get(self.search or "")
@@ -300,16 +249,14 @@ class MLP(Network):
         held_out: Rows | None,
         generator: np.random.Generator,
     ) -> Descent:
-        count, links = len(rows.inputs), sum(a * b for a, b in pairwise(sizes))
-        if links > MAX_WEIGHTS:
-            raise LimitError(f"layers of {sizes} have over {MAX_WEIGHTS:,} weights")
+        loss = self.loss or ("cross_entropy" if self.output_ == "softmax" else "squared")
+        count, design = len(rows.inputs), Design(sizes, self.activation_, self.output_, loss)
         batch_size = int(self.batch_size or count)
         batches = -(-count // batch_size)
         # What compiling saves, in steps of a plain loop: a toll for each batch, and its updates.
-        saved = self.epochs * batches * (50 + links / 25)
+        saved = self.epochs * batches * (50 + design.links / 25)
         kind = FusedLayers if count > _TOY_ROWS and saved > WORTH_COMPILING else Layers
-        loss = self.loss or ("cross_entropy" if self.output_ == "softmax" else "squared")
-        layers = kind(Design(sizes, self.activation_, self.output_, loss), rows.inputs.dtype)
+        layers = kind(design, rows.inputs.dtype)
         rate = self.learning_rate or self._usual_rate(batch_size, batches)
         return Descent(
             OPTIMIZERS[self.optimizer](layers, rate, self.momentum, self.weight_decay),

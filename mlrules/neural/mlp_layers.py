@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from mlrules.language.errors import LimitError
+
 Array = NDArray[Any]
 
+MAX_WEIGHTS = 200_000_000
 _ROWS_AT_ONCE = 4096
 
 
@@ -72,17 +75,30 @@ class Design(NamedTuple):
         read = accumulate(self.sizes) if self.shortcuts else self.sizes
         return [*zip(read, self.sizes[1:], strict=False)]
 
+    @property
+    def links(self) -> int:
+        return sum(below * above for below, above in self.shapes)
+
 
 class Layers:
     """`weights` and `biases` are views of one `vector`, which has all the weights first."""
 
     def __init__(self, design: Design, dtype: DTypeLike = np.float64) -> None:
-        self.design = design
-        self.links = sum(below * above for below, above in design.shapes)
+        self.design, self.links = design, design.links
+        if self.links > MAX_WEIGHTS:
+            raise LimitError(f"layers of {design.sizes} have over {MAX_WEIGHTS:,} weights")
         self.vector = np.zeros(self.links + sum(design.sizes[1:]), dtype)
         self.gradient = np.zeros(len(self.vector), dtype)
         self.weights, self.biases = self.split(self.vector)
         self._weight_gradients, self._bias_gradients = self.split(self.gradient)
+
+    @classmethod
+    def of(cls, matrices: Sequence[Array], activation: str, output: str) -> Self:
+        """To predict with, from what `matrices()` gave."""
+        sizes = (len(matrices[0]) - 1, *(matrix.shape[1] for matrix in matrices))
+        layers = cls(Design(sizes, activation, output, "squared"))
+        layers.assign(matrices)
+        return layers
 
     def split(self, vector: Array) -> tuple[list[Array], list[Array]]:
         sizes, shapes = self.design.sizes, self.design.shapes

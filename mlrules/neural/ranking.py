@@ -1,22 +1,24 @@
 """`Ranker`: a network that learns an order from graded lists, or from preferences."""
 
-from itertools import pairwise
+import warnings
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from mlrules.fitting import settings as may
+from mlrules.fitting.columns import is_table
 from mlrules.fitting.labels import as_array, as_labels
 from mlrules.language.errors import InputError, LimitError
+from mlrules.language.needs import Need
 from mlrules.neural.encoding import MAX_CELLS
 from mlrules.neural.grouped import KEY, GroupedNetwork, numbered, without_identifiers
-from mlrules.neural.mlp import MAX_WEIGHTS, SHAPE
 from mlrules.neural.mlp_descent import Rows
-from mlrules.neural.mlp_groups import GroupLayers
-from mlrules.neural.mlp_layers import Array, Design, Layers
+from mlrules.neural.mlp_groups import GroupLayers, starts_of
+from mlrules.neural.mlp_layers import Array, Layers
 from mlrules.neural.mlp_optimizers import Anchored
+from mlrules.neural.mlp_settings import SHAPE
 from mlrules.neural.mlp_targets import held_out
-from mlrules.neural.ranking_lists import lessons, list_loss, ndcg
+from mlrules.neural.ranking_lists import dealt, list_loss, ndcg
 
 _BATCH_ROWS = 512
 _LISTS_TO_SPARE = 20
@@ -77,7 +79,11 @@ class Ranker(GroupedNetwork):
         """
         if preferences is not None and (y is not None or groups is not None):
             raise InputError("give either grades or preferences, not both")
-        return super().fit(X, (y, groups, preferences))
+        super().fit(X, (y, groups, preferences))
+        if is_table(X) and self.query is None and groups is None and preferences is None:
+            remedy = "name their column, as with --set query=COLUMN, or give groups"
+            warnings.warn(f"no lists are named, so all rows are one list; {remedy}", stacklevel=2)
+        return self
 
     def _fit(self, X: Any, y: Any) -> None:
         y, groups, preferences = y
@@ -86,27 +92,22 @@ class Ranker(GroupedNetwork):
         self.target_ = y if isinstance(y, str) else None
         self.ramps_ = _ramps(inputs, min(self.bins, len(inputs) // _ROWS_PER_RAMP))
         if preferences is None:
-            grades = _grades(len(inputs), grades)
+            grades, items = _grades(len(inputs), grades), np.arange(len(inputs))
         else:
-            inputs = inputs[_pairs(preferences, len(inputs)).ravel()]
-            groups, is_worse = np.divmod(np.arange(len(inputs)), 2)
+            items = _pairs(preferences, len(inputs)).ravel()
+            groups, is_worse = np.divmod(np.arange(len(items)), 2)
             grades = 1.0 - is_worse
         generator = self._generator()
-        rows, targets = lessons(grades, groups, generator)
+        rows, targets = dealt(grades, groups, generator)
         if not len(rows):
             raise InputError("there is no order to learn: each list has only one class of grade")
-        self._train(Rows(inputs[rows], targets), generator)
-
-    def _train(self, rows: Rows, generator: np.random.Generator) -> None:
-        width = rows.inputs.shape[1] + len(self.ramps_[0])
-        sizes = (width, *map(int, np.atleast_1d(self.hidden)), 1)
-        if sum(a * b for a, b in pairwise(sizes)) > MAX_WEIGHTS:
-            raise LimitError(f"layers of {sizes} have over {MAX_WEIGHTS:,} weights")
-        if len(rows.inputs) * width > MAX_CELLS:
-            message = (
-                f"{len(rows.inputs):,} rows of {width:,} inputs are over {MAX_CELLS:,} numbers"
-            )
+        if len(rows) * (width := inputs.shape[1] + len(self.ramps_[0])) > MAX_CELLS:
+            message = f"{len(rows):,} rows of {width:,} inputs are over {MAX_CELLS:,} numbers"
             raise LimitError(message, "lower bins")
+        self._train(Rows(inputs[items[rows]], targets), width, generator)
+
+    def _train(self, rows: Rows, width: int, generator: np.random.Generator) -> None:
+        sizes = (width, *map(int, np.atleast_1d(self.hidden)), 1)
         lists = rows.targets[:, 0].astype(int)
         share = _HELD_OUT if lists[-1] + 1 >= _LISTS_TO_SPARE else 0
         is_held = held_out(np.zeros(lists[-1] + 1, int), share, generator)[lists]
@@ -131,12 +132,14 @@ class Ranker(GroupedNetwork):
         zeros = np.zeros_like(layers.vector)
         return Anchored(layers, self.learning_rate, decay, zeros, zeros + 1)
 
+    @property
+    def needs(self) -> dict[str, Need]:
+        """How each column of a new table is to be read, that of the lists too."""
+        return self._needs(self.query)
+
     def predict(self, X: Any) -> Array:
         """A score for each row. Only the differences within a list have a meaning."""
-        inputs = self._inputs(X)
-        sizes = (len(self.weights_[0]) - 1, *(matrix.shape[1] for matrix in self.weights_))
-        layers = Layers(Design(sizes, "relu", "linear", "squared"))
-        layers.assign(self.weights_)
+        inputs, layers = self._inputs(X), Layers.of(self.weights_, "relu", "linear")
         parts = np.array_split(inputs, len(inputs) // _BATCH_ROWS + 1)
         return np.concatenate([layers.outputs(self._widened(part))[:, 0] for part in parts])
 
@@ -144,6 +147,12 @@ class Ranker(GroupedNetwork):
         """The positions of the rows, best first, and list after list as they first appear."""
         data, _, groups = self._lists(X, None, groups)
         return np.lexsort((-self.predict(data), groups))
+
+    def places(self, X: Any, groups: Any = None) -> Array:
+        """For each row, its place in its list, from 1 for the best."""
+        order, groups = self.rank(X, groups), self._lists(X, None, groups)[2]
+        starts = starts_of(groups[order])
+        return np.asarray(order.argsort() - starts[groups] + 1)
 
     def score(self, X: Any, y: Any = None, groups: Any = None) -> float:
         """The mean NDCG of the `top` places of each list, with the grades as gains."""

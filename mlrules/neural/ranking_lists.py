@@ -8,7 +8,7 @@ from mlrules.neural.mlp_layers import Array
 _LONGEST = 64
 
 
-def lessons(grades: Array, groups: Array, generator: np.random.Generator) -> tuple[Array, Array]:
+def dealt(grades: Array, groups: Array, generator: np.random.Generator) -> tuple[Array, Array]:
     """The rows to learn from, list after list, and for each its list and its gain.
 
     A gain is the height of a grade over the lowest of its list, in units of the list's mean. A long

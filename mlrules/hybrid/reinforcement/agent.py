@@ -1,29 +1,51 @@
 """`Agent`: acts in a world, and updates a table of values as the textbook says."""
 
-from collections.abc import Callable, Sequence
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mlrules.fitting.arrays import Floats
-from mlrules.hybrid.reinforcement.memory import END, Replay, Tally, note, pooled, rows_of, tries
+from mlrules.hybrid.protocols import shown
+from mlrules.hybrid.reinforcement.memory import (
+    AFTER,
+    END,
+    PAIR,
+    Tally,
+    note,
+    pooled,
+    rows_of,
+    tries,
+)
+from mlrules.hybrid.reinforcement.replay import Replay
+from mlrules.hybrid.reinforcement.ties import best_pairs, curiosity
 from mlrules.hybrid.reinforcement.worlds import MAX_STATES, Action, State, World, thawed
 from mlrules.language.errors import InputError, LimitError
 from mlrules.learner import saved
 
+MOST_STEPS = 1_000_000
 MAX_PAIRS = 2_000_000
+_LEAST_STEPS, _STEPS_PER_PAIR, _STEPS_PER_CHANCE = 2000, 30, 300
+_WITHOUT_REPLAY = 20
+_DOUBTING_STEPS, _DOUBTING_FACTOR, _DOUBTING_ROUNDS = 300_000, 3, 60
 
 
 @saved
 @dataclass(frozen=True, eq=False)
 class Experience:
-    """The states met, the actions of each, a value for each pair, and the rows of a tally."""
+    """The states met, the actions of each, the value of each pair and whether it is among the
+    best of its state, and the rows of a tally.
+    """
 
     states: list[State]
     actions: list[Sequence[Action]]
     values: Floats
+    is_best: NDArray[np.bool_]
     rows: Floats
 
 
@@ -41,19 +63,27 @@ def _actions_in(world: World, state: State) -> Sequence[Action]:
     if actions := world.actions(state):
         return actions
     hint = "give it a move, or make terminal/1 true of it"
-    raise InputError(f"there is no move from {thawed(state)!r:.80}, which is not terminal", hint)
+    raise InputError(f"there is no move from {shown(thawed(state))}, which is not terminal", hint)
 
 
-def play(world: World, act: Callable[[State], Action], max_steps: int) -> float:
-    """The return of one episode without learning. The first move stands in for an illegal one."""
-    state, total = world.reset(), 0.0
-    for _ in range(max_steps):
-        legal, action = _actions_in(world, state), act(state)
-        state, reward, is_terminal, is_cut = world.step(action if action in legal else legal[0])
-        total += reward
-        if is_terminal or is_cut:
-            break
-    return total
+def play(world: World, act: Callable[[State], Action], episodes: int, max_steps: int) -> float:
+    """The mean return without learning. It warns if the first move stood in for an illegal one."""
+    total, illegal = 0.0, []
+    for _ in range(episodes):
+        state = world.reset()
+        for _ in range(max_steps):
+            legal, action = _actions_in(world, state), act(state)
+            if action not in legal:
+                illegal.append(state)
+            state, reward, is_terminal, is_cut = world.step(action if action in legal else legal[0])
+            total += reward
+            if is_terminal or is_cut:
+                break
+    if illegal:
+        where = f"at {len(illegal):,} steps, first in {shown(thawed(illegal[0]))}"
+        message = f"the rules gave an illegal action {where}; the first legal one was taken"
+        warnings.warn(message, stacklevel=3)
+    return total / episodes
 
 
 class Agent:
@@ -71,6 +101,9 @@ class Agent:
         self._recent: Tally = {}
         self._earlier = rows_of({})
         self._hope = 0.0
+        self._openings: Counter[int] = Counter()
+        self._estimates = np.zeros(0)
+        self._is_curious = False
         self._next_replay = self._last_discovery = self.steps = 0
 
     def recall(self, past: Experience) -> None:
@@ -87,16 +120,19 @@ class Agent:
             if pair >= 0 and np.isfinite(value):
                 self._values[pair] = value
         rows = past.rows.copy()
-        rows[:, 0] = np.array(pairs)[rows[:, 0].astype(np.intp)]
-        rows[:, 1] = np.array([*states, END])[rows[:, 1].astype(np.intp)]
-        self._earlier = rows[rows[:, 0] >= 0]
+        rows[:, PAIR] = np.array(pairs)[rows[:, PAIR].astype(np.intp)]
+        rows[:, AFTER] = np.array([*states, END])[rows[:, AFTER].astype(np.intp)]
+        self._earlier = rows[rows[:, PAIR] >= 0]
 
     def episode(self) -> float:
         """Act and learn until the episode ends, and give the sum of its rewards."""
         is_sarsa, discount, rate, _, replay, max_steps = self._habits
         values, starts, total = self._values, self._starts, 0.0
         state = self._number(self._world.reset())
+        self._openings[state] += 1
         pair = self._choose(state)
+        if self._is_curious:
+            rate, replay = 0, False
         for _ in range(max_steps):
             if replay and self.steps >= self._next_replay:
                 self._replay()
@@ -118,20 +154,55 @@ class Agent:
             pair = following if is_sarsa else self._choose(state)
         return total
 
-    def steps_needed(self) -> int:
+    def plan(self) -> Iterator[None]:
+        """Once for each episode: to get to know the world, and then to settle close choices."""
+        while self.steps < min(needed := self._steps_needed(), MOST_STEPS):
+            yield from self._until(min(needed, MOST_STEPS))
+        if self.steps < needed:
+            message = f"{self.steps:,} steps were too few to get to know this world; set episodes"
+            warnings.warn(message, stacklevel=2)
+        elif self._habits.replay:
+            more = min(_DOUBTING_FACTOR * needed, _DOUBTING_STEPS)
+            end = self.steps + more
+            while self.steps < end and self._turn_to_doubts():
+                yield from self._until(self.steps + max(more // _DOUBTING_ROUNDS, _LEAST_STEPS))
+
+    def _until(self, steps: int) -> Iterator[None]:
+        while self.steps < steps:
+            yield
+
+    def _steps_needed(self) -> int:
         """Some tries of every pair, many more for each further outcome that chance gives, and a
         good while without a new state.
         """
         chances = len(self._recent) - len({pair for pair, _, _ in self._recent})
-        needed = 2000 + 30 * len(self._values) + 600 * chances
-        return max(needed if self._habits.replay else 10 * needed, self._last_discovery * 3 // 2)
+        needed = _LEAST_STEPS + _STEPS_PER_PAIR * len(self._values) + _STEPS_PER_CHANCE * chances
+        needed *= 1 if self._habits.replay else _WITHOUT_REPLAY
+        return max(needed, self._last_discovery * 3 // 2)
+
+    def _turn_to_doubts(self) -> bool:
+        """Head for the actions that are too close to tell apart, and say whether there are any."""
+        model, discount = self._model(self._is_late), self._habits.discount
+        guess = np.zeros(len(self._values))
+        guess[: len(self._estimates)] = np.nan_to_num(self._estimates, neginf=0)
+        self._estimates = model.estimates(discount, guess)
+        counts = np.array([self._openings[state] for state in range(len(self._numbers))])
+        values = curiosity(model, self._estimates, discount, counts / counts.sum())
+        if values is not None:
+            self._is_curious = True
+            self._explore_by(values)
+        return values is not None
 
     def experience(self, is_late: Callable[[], bool]) -> Experience:
-        rows = pooled(self._earlier, rows_of(self._recent), len(self._values))
-        values = np.array(self._values)
+        model, values = self._model(is_late), np.array(self._values)
         if self._habits.replay:
-            values = self._model(rows, is_late).values(self._habits.discount)
-        return Experience([*self._numbers], self._actions, values, rows)
+            values, is_settled = model.values(self._habits.discount)
+            if not is_settled:
+                remedy = "raise timeout" if is_late() else "lower discount"
+                message = f"the values have not settled, so the policy may be poor; {remedy}"
+                warnings.warn(message, stacklevel=2)
+        is_best = best_pairs(model, values)
+        return Experience([*self._numbers], self._actions, values, is_best, self._rows())
 
     def _number(self, state: State) -> int:
         if (number := self._numbers.get(state)) is None:
@@ -156,15 +227,20 @@ class Agent:
         ties = [pair for pair, value in enumerate(values, first) if value == best]
         return ties[int(self._random() * len(ties))]
 
-    def _model(self, rows: Floats, is_late: Callable[[], bool]) -> Replay:
+    def _rows(self) -> Floats:
+        return pooled(self._earlier, rows_of(self._recent), len(self._values))
+
+    def _model(self, is_late: Callable[[], bool]) -> Replay:
         straying = self._habits.exploration * self._habits.is_sarsa
-        return Replay(rows, self._starts, straying, is_late)
+        return Replay(self._rows(), self._starts, straying, is_late)
 
     def _replay(self) -> None:
         """At growing intervals, so that it costs no more than the steps do."""
-        recent, pairs = rows_of(self._recent), len(self._values)
-        model = self._model(pooled(self._earlier, recent, pairs), self._is_late)
-        hopes = model.hopes(self._habits.discount, np.array(self._values), tries(recent, pairs))
-        self._values[:] = hopes.tolist()
-        self._hope = float(hopes.max())
+        model, pairs = self._model(self._is_late), len(self._values)
+        recent = tries(rows_of(self._recent), pairs)
+        self._explore_by(model.hopes(self._habits.discount, np.array(self._values), recent))
         self._next_replay = self.steps + 100 + self.steps // 12 + pairs // 4
+
+    def _explore_by(self, values: Floats) -> None:
+        self._values[:] = values.tolist()
+        self._hope = float(values.max())

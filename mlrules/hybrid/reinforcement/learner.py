@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 
 from mlrules.engine.engine import Engine
+from mlrules.engine.session import TIMEOUT
 from mlrules.fitting.arrays import Floats
 from mlrules.fitting.estimator import Estimator
 from mlrules.fitting.settings import (
@@ -51,9 +52,8 @@ if TYPE_CHECKING:
 
     from mlrules.render.figures import Destination
 
-MOST_STEPS = 1_000_000
-_TIE = 1e-9
 _GRACE = 1.0
+_RULES = Allowed("a world's rules, from ml.load", lambda value: isinstance(value, Theory))
 _CHANCE = Allowed("from 0 to 1", lambda value: NOT_NEGATIVE.holds(value) and value <= 1)
 
 
@@ -68,7 +68,7 @@ class QLearning(Estimator):
 
     SCORE = "mean return"
     _ALLOWED: ClassVar[Mapping[str, Allowed]] = {
-        "theory": either(Allowed("a Theory", lambda value: isinstance(value, Theory)), NONE),
+        "theory": either(_RULES, NONE),
         "rule": one_of("q", "sarsa"),
         "episodes": either(COUNT, NONE),
         "discount": _CHANCE,
@@ -79,6 +79,7 @@ class QLearning(Estimator):
         "bins": COUNT,
         "features": either(Allowed("a function", callable), NONE),
         "timeout": either(POSITIVE, NONE),
+        "trusted": FLAG,
         "random_state": SEED,
     }
 
@@ -86,6 +87,7 @@ class QLearning(Estimator):
     edges_: Edges
     returns_: Floats
     n_steps_: int
+    has_features_: bool
     policy_: dict[State, Action]
     policy_rules_: Theory
 
@@ -103,6 +105,7 @@ class QLearning(Estimator):
         bins: int = 16,
         features: Callable[[Any], Any] | None = None,
         timeout: float | None = None,
+        trusted: bool = False,
         random_state: int | None = 0,
     ) -> None:
         self.theory = theory
@@ -116,6 +119,7 @@ class QLearning(Estimator):
         self.bins = bins
         self.features = features
         self.timeout = timeout
+        self.trusted = trusted
         self.random_state = random_state
 
     def fit(self, X: Any = None, y: Any = None) -> Self:
@@ -134,6 +138,9 @@ class QLearning(Estimator):
         deadline = monotonic() + (self.timeout or inf)
         if is_first := not self._results():
             self.edges_, self.returns_, self.n_steps_ = edges_of(X, self.bins), np.zeros(0), 0
+        else:
+            self._require_features()
+        self.has_features_ = self.features is not None
         habits = Habits(
             self.rule == "sarsa",
             float(self.discount),
@@ -149,7 +156,7 @@ class QLearning(Estimator):
             self.returns_ = np.append(self.returns_, [*self._returns(agent, deadline)])
         self.n_steps_ += agent.steps
         self.experience_ = agent.experience(lambda: monotonic() > deadline + _GRACE)
-        self._write_rules()
+        self._write_rules(lambda: monotonic() > deadline + 2 * _GRACE)
 
     def _seed(self, purpose: int) -> int:
         """Another for each purpose, and for each call of `partial_fit`."""
@@ -161,34 +168,37 @@ class QLearning(Estimator):
         if (source := self.theory if X is None else X) is None:
             raise InputError("there is no world to act in", "give an environment, or a theory")
         if isinstance(source, Theory):
-            with Engine(source, min(30, (self.timeout or inf) + _GRACE)) as engine:
+            seconds = min(TIMEOUT, (self.timeout or inf) + _GRACE)
+            with Engine(source, seconds, trusted=self.trusted) as engine:
                 yield RuleWorld(source, engine, seed)
         else:
             yield Environment(source, self.edges_, seed)
 
     def _returns(self, agent: Agent, deadline: float) -> Iterator[float]:
-        count = needed = 0
-        while count < self.episodes if self.episodes else agent.steps < needed or not count:
+        for count, _ in enumerate(range(self.episodes) if self.episodes else agent.plan(), 1):
             yield agent.episode()
-            count += 1
             if monotonic() > deadline:
                 warnings.warn(f"time ran out after {count:,} episodes", stacklevel=2)
                 return
-            if not self.episodes and agent.steps >= needed:
-                needed = min(agent.steps_needed(), MOST_STEPS)
 
-    def _write_rules(self) -> None:
-        situations = {}
-        for state, values in self.q_.items():
-            top = max(values.values())
-            best = [action for action, value in values.items() if value >= top - _TIE * abs(top)]
-            term, names = self._parts(state)
-            situations[state] = Situation(term, best, names)
-        self.policy_rules_ = compress([*situations.values()])
+    def _write_rules(self, is_late: Callable[[], bool]) -> None:
+        past, situations = self.experience_, {}
+        is_best = iter(past.is_best.tolist())
+        for state, actions in zip(past.states, past.actions, strict=True):
+            if best := [action for action in actions if next(is_best)]:
+                term, names = self._parts(state)
+                situations[state] = Situation(term, best, names)
+        self.policy_rules_ = compress([*situations.values()], is_late)
         self.policy_ = {state: each.action for state, each in situations.items()}
 
+    def _require_features(self) -> None:
+        if self.has_features_ and self.features is None:
+            message = "the rules test the features of a state, and a model file cannot keep those"
+            raise InputError(message, "give the function again, with set_params(features=...)")
+
     def _parts(self, state: State) -> tuple[Value, list[str]]:
-        if self.features is None:
+        self._require_features()
+        if self.features is None or not self.has_features_:
             return thawed(state), []
         parts = self.features(state)
         names = [*map(str, parts)] if isinstance(parts, Mapping) else []
@@ -242,10 +252,14 @@ class QLearning(Estimator):
             yield lambda state: known[state] if state in known else guess(state)
 
     def _guess(self, engine: Engine, state: State) -> Action:
+        self._require_features()
         with suppress(Error):
             for answer in engine.ask("policy(S, Action)", S=self._parts(state)[0]):
                 return frozen(answer["Action"])
-        hint = f"they are like {next(iter(self.policy_))!r:.80}; build a term with mlrules.Term"
+        hint = (
+            f"they are like {next(iter(self.policy_))!r:.80}; build a term with mlrules.Term. "
+            "A terminal state has no action"
+        )
         raise InputError(f"{state!r:.80} is not like the states that were learned", hint)
 
     def score(self, X: Any = None, y: Any = None, *, episodes: int = 100) -> float:
@@ -253,7 +267,7 @@ class QLearning(Estimator):
         if not COUNT.holds(episodes):
             raise InputError(f"episodes must be {COUNT.words}, not {episodes!r:.80}")
         with self._acting() as act, self._world(X, self._seed(2)) as world:
-            return sum(play(world, act, self.max_steps) for _ in range(episodes)) / episodes
+            return play(world, act, episodes, self.max_steps)
 
     def explain(self, state: Any) -> Explanation:
         """The proof of the action for one state."""

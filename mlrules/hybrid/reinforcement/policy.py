@@ -5,7 +5,7 @@ decision tree sorts them, and its rules are then widened or dropped as far as ti
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from math import inf
 from typing import Any
@@ -37,14 +37,16 @@ class Situation:
     action: Action = None
 
 
-def compress(situations: Sequence[Situation]) -> Theory:
-    """Rules for `policy(State, Action)`. This sets the `action` of each situation."""
+def compress(situations: Sequence[Situation], is_late: Callable[[], bool] = bool) -> Theory:
+    """Rules for `policy(State, Action)`. This sets the `action` of each situation. Once it
+    `is_late`, no more trees are grown, and facts do the work of rules.
+    """
     shapes: dict[tuple[Any, ...], list[Situation]] = {}
     for each in situations:
         shape = tuple(item if type(item) is tuple else None for item in flatten(each.term))
         shapes.setdefault(shape, []).append(each)
     specific_first = sorted(shapes, key=lambda shape: shape.count(None) - len(shape))
-    clauses = [c for shape in specific_first for c in _Group(shapes[shape]).clauses()]
+    clauses = [c for shape in specific_first for c in _Group(shapes[shape]).clauses(is_late)]
     predicate = Term("/", "policy", 2)
     return Theory([Declaration("first", predicate), *clauses])
 
@@ -75,10 +77,11 @@ class _Group:
             message = f"states that need different actions have the same features, {term!r:.80}"
             raise InputError(message, "add a feature that tells them apart, or give no features")
 
-    def clauses(self) -> Iterator[Clause]:
+    def clauses(self, is_late: Callable[[], bool]) -> Iterator[Clause]:
         """A fact for each situation that the rules get wrong, and then the rules."""
-        lists = [self._shortened(self._tree(order)) for order in self._preferences()]
-        rules = min(lists, key=self._length)
+        orders = self._preferences()
+        lists = [self._shortened(self._tree(order)) for order in orders if not is_late()]
+        rules = min(lists or [[TableRule((), orders[0][0])]], key=self._length)
         labels = self._labels(rules)
         for each, label, allowed in zip(self._situations, labels, self._allowed, strict=True):
             each.action = self._actions[label if allowed[label] else allowed.argmax()]

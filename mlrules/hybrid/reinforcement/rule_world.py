@@ -8,6 +8,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from mlrules.engine.engine import Engine
+from mlrules.hybrid.protocols import require_predicates, shown
 from mlrules.hybrid.reinforcement.worlds import (
     MAX_ACTIONS,
     MAX_STATES,
@@ -22,9 +23,9 @@ from mlrules.language.theory import Theory
 
 MAX_STATE_SIZE = 500
 _PROTOCOL = {
-    "initial(State)": {("initial", 1)},
-    "move(State, Action, Next)": {("move", 3), ("move", 4)},
-    "reward(State, Action, Next, Reward)": {("reward", 4)},
+    "initial/1": "initial(State)",
+    "move/3 or move/4": "move(State, Action, Next)",
+    "reward/4": "reward(State, Action, Next, Reward)",
 }
 
 
@@ -68,7 +69,7 @@ class RuleWorld:
 
     def _moves(self, state: State) -> dict[Action, _Lottery]:
         if (moves := self._lotteries.get(state)) is None:
-            where = f"move from {thawed(state)!r:.80}"
+            where = f"move from {shown(thawed(state))}"
             rows: dict[Action, list[Value]] = {}
             found = self._solutions("[A, N, P, R, End]", self._query, where, S=thawed(state))
             for action, *row in found:
@@ -89,9 +90,7 @@ class RuleWorld:
 
 
 def _check_protocol(defined: set[tuple[str, int]]) -> None:
-    if missing := [form for form, needed in _PROTOCOL.items() if not needed & defined]:
-        hint = f"a world defines {', '.join(_PROTOCOL)} and, if it ends, terminal(State)"
-        raise InputError(f"the world does not define {' or '.join(missing)}", hint)
+    require_predicates([f"{name}/{arity}" for name, arity in defined], _PROTOCOL, "world")
     if ("terminal", 1) not in defined and any(name == "terminal" for name, _ in defined):
         raise InputError("terminal must have one argument, the state")
 
@@ -102,7 +101,7 @@ def _key(term: Value, where: str) -> Any:
         raise LimitError(f"{where} gives a term of over {MAX_STATE_SIZE:,} parts", hint)
     if variables(term):
         hint = "states and actions must have no variables"
-        raise InputError(f"{where} leaves a variable in {term!r:.80}", hint)
+        raise InputError(f"{where} leaves a variable in {shown(term)}", hint)
     return frozen(term)
 
 

@@ -11,6 +11,10 @@ from mlrules.language.errors import InputError, LimitError
 
 MAX_STATES = 100_000
 MAX_ACTIONS = 500
+_BOUND = (
+    "say where they matter, as in gymnasium.wrappers.TransformObservation(env, lambda o: o, "
+    "gymnasium.spaces.Box(low, high)); values beyond fall in the outer bins"
+)
 
 State: TypeAlias = Any
 Action: TypeAlias = Any
@@ -61,13 +65,12 @@ def edges_of(environment: Any, bins: int) -> Edges:
     space: Any = getattr(environment, "observation_space", None)
     if not hasattr(space, "low") or np.asarray(space.low).dtype.kind != "f":
         return []
-    hint = "wrap the environment so that it gives a few discrete observations"
     bounds = np.array([np.ravel(space.low), np.ravel(space.high)], np.float64)
     if not (abs(bounds) < 1e30).all():
-        raise InputError("the observations have no bounds, so they cannot be put in bins", hint)
+        raise InputError("the observations have no bounds, so they cannot be put in bins", _BOUND)
     if int(bins) ** (count := bounds.shape[1]) > MAX_STATES:
         message = f"{count:,} observations in {bins} bins each make over {MAX_STATES:,} states"
-        raise LimitError(message, f"lower bins, or {hint}")
+        raise LimitError(message, "lower bins, or wrap the environment to give fewer observations")
     return [np.linspace(low, high, bins + 1)[1:-1].tolist() for low, high in bounds.T]
 
 

@@ -37,6 +37,17 @@ class Analysis:
         return analysis_text(self.player, self.value, self.options)
 
 
+def values(guide: Intuition, terms: list[Value], simulations: int) -> list[float]:
+    """The search's value of each state or, if the game is over, its result."""
+    game = guide.game
+    states = game.keep(game.numbers(terms))
+    worth, is_on = np.zeros(len(states)), game.sides[states] != 0
+    worth[~is_on] = game.final_values(states[~is_on])
+    if is_on.any():
+        worth[is_on] = search(game, guide, states[is_on], simulations).value
+    return list(worth.tolist())
+
+
 def analyse(guide: Intuition, terms: list[Value], simulations: int) -> list[Analysis]:
     game, analyses = guide.game, []
     states = game.unfinished(terms)

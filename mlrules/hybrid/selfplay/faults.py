@@ -1,24 +1,16 @@
 """How the rules of a game can break the protocol, in words."""
 
-from collections.abc import Collection
-
-from mlrules.language.errors import Error, InputError, LimitError, suggest
-from mlrules.language.printer import term_text
+from mlrules.hybrid.protocols import shown
+from mlrules.language.errors import Error, InputError, LimitError
 from mlrules.language.terms import Value
 
-_PROTOCOL = {
-    "players/2": "players(First, Second)",
-    "initial/1": "initial(State)",
-    "turn/2": "turn(State, Player)",
-    "move/3": "move(State, Move, Next)",
-    "outcome/2": "outcome(State, Winner)",
-}
 _LIMITS = {
     "endless": (
         "a game has not ended after {culprit} moves, in {state}",
-        "make outcome/2 end every game, as by a count of moves in the state, or raise max_moves",
+        "make outcome/2 end every game, as by a count of moves in the state, or raise max_steps",
     ),
-    "too_many": ("there are over 2,000 {culprit} in {state}", ""),
+    "many_moves": ("there are over {culprit} moves in {state}", ""),
+    "many_features": ("there are over {culprit} features in {state}", ""),
 }
 _FAULTS = {
     "players": (
@@ -35,6 +27,10 @@ _FAULTS = {
         "turn/2 does not say who moves in {state}",
         "a state is a value of the form that initial/1 gives, such as an ml.Term, and not its text",
     ),
+    "no_last_turn": (
+        "the game is over in {state}, and turn/2 names nobody there for whom to value it",
+        "let turn/2 say whose turn it would be",
+    ),
     "turn": ("turn/2 gives {culprit} in {state}, who is not one of players/2", ""),
     "outcome": ("outcome/2 gives {culprit} in {state}", "it must give one of players/2, or draw"),
     "stuck": (
@@ -48,23 +44,9 @@ _FAULTS = {
 }
 
 
-def shown(value: Value) -> str:
-    text = term_text(value)
-    return text if len(text) <= 400 else text[:400] + "..."
-
-
 def fault(kind: str, state: Value, culprit: Value) -> Error:
     """The error for a `fault/3` of prolog/games.pl."""
     message, hint = (_LIMITS | _FAULTS)[kind]
     error = LimitError if kind in _LIMITS else InputError
-    return error(message.format(state=shown(state), culprit=shown(culprit)), hint)
-
-
-def check_protocol(defined: Collection[str]) -> None:
-    """`defined` has the `name/arity` of each predicate of the theory."""
-    if missing := [each for each in _PROTOCOL if each not in defined]:
-        near = suggest(missing[0], set(defined) - _PROTOCOL.keys())
-        hint = f"a game defines {', '.join(_PROTOCOL.values())}"
-        raise InputError(
-            f"the game does not define {', '.join(missing)}", f"{hint}; {near}" if near else hint
-        )
+    named = f"{culprit:,}" if kind in _LIMITS else shown(culprit)
+    return error(message.format(state=shown(state), culprit=named), hint)

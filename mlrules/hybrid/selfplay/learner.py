@@ -1,11 +1,12 @@
 """`SelfPlay`: learn a game from its rules, from recorded games and by playing against itself."""
 
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from math import inf
 from time import monotonic
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
@@ -13,7 +14,7 @@ from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
 from mlrules.fitting.estimator import Estimator
 from mlrules.fitting.settings import COUNT, FLAG, NONE, POSITIVE, SEED, Allowed, between, either
 from mlrules.hybrid.selfplay import matches, records
-from mlrules.hybrid.selfplay.analysis import Analysis, analyse
+from mlrules.hybrid.selfplay.analysis import Analysis, analyse, values
 from mlrules.hybrid.selfplay.game import Game
 from mlrules.hybrid.selfplay.lessons import Teacher
 from mlrules.hybrid.selfplay.matches import Match, Player, Strategy
@@ -25,6 +26,7 @@ from mlrules.language.errors import InputError, LimitError
 from mlrules.language.terms import Value
 from mlrules.language.theory import Theory
 from mlrules.learner import labels_for
+from mlrules.neural.mlp_settings import SHAPE
 
 MAX_SIMULATIONS = 10_000
 _USUAL_GAMES = 5000
@@ -35,10 +37,7 @@ _SIMULATIONS = Allowed(
     f"a whole number from 1 to {MAX_SIMULATIONS:,}",
     lambda value: COUNT.holds(value) and value <= MAX_SIMULATIONS,
 )
-_SIZES = Allowed(
-    "a tuple of positive whole numbers",
-    lambda value: isinstance(value, tuple | list) and all(map(COUNT.holds, value)),
-)
+_T = TypeVar("_T")
 
 
 class SelfPlay(Estimator):
@@ -54,10 +53,10 @@ class SelfPlay(Estimator):
         "games": either(_WHOLE, NONE),
         "timeout": either(POSITIVE, NONE),
         "simulations": _SIMULATIONS,
-        "hidden": either(_SIZES, COUNT),
+        "hidden": SHAPE,
         "learning_rate": between(0, 1),
         "epochs": COUNT,
-        "max_moves": COUNT,
+        "max_steps": COUNT,
         "trusted": FLAG,
         "random_state": SEED,
     }
@@ -72,13 +71,13 @@ class SelfPlay(Estimator):
         hidden: int | tuple[int, ...] = (128, 128),
         learning_rate: float = 0.003,
         epochs: int = 20,
-        max_moves: int = 1000,
+        max_steps: int = 1000,
         trusted: bool = False,
         random_state: int | None = 0,
     ) -> None:
         self.theory, self.games, self.timeout = theory, games, timeout
         self.simulations, self.hidden, self.learning_rate = simulations, hidden, learning_rate
-        self.epochs, self.max_moves = epochs, max_moves
+        self.epochs, self.max_steps = epochs, max_steps
         self.trusted, self.random_state = trusted, random_state
 
     def fit(self, X: Any = None, y: Any = None) -> Self:
@@ -92,15 +91,15 @@ class SelfPlay(Estimator):
 
     def predict(self, X: Any, *, simulations: int | None = None) -> list[Value]:
         """The best move in each state. With 0 `simulations`, the policy network's own choice."""
-        return [analysis.move for analysis in self._analyses(X, simulations)]
+        return [analysis.move for analysis in self._each(analyse, X, simulations)]
 
     def value(self, X: Any, *, simulations: int | None = None) -> list[float]:
-        """What each state is worth to the player who moves: from -1, lost, to 1, won."""
-        return [analysis.value for analysis in self._analyses(X, simulations)]
+        """What each state is worth to the player whose turn it is: from -1, lost, to 1, won."""
+        return self._each(values, X, simulations)
 
     def explain(self, state: Value, *, simulations: int | None = None) -> Analysis:
         """The visits, value and prior of each move in `state`."""
-        return self._analyses([state], simulations)[0]
+        return self._each(analyse, [state], simulations)[0]
 
     def state(self, moves: Any = ()) -> Value:
         """The state after `moves`, from the start of the game."""
@@ -158,6 +157,10 @@ class SelfPlay(Estimator):
             if games == 0:
                 raise InputError("there is nothing to learn from", "give games, or allow self-play")
             raise LimitError(f"no game ended in {self.timeout:g} s", "allow more with timeout")
+        if self.games_ < games < inf:
+            done = f"time ran out after {self.games_:,} of {games:,} games"
+            advice = "before the learning rate had fallen; give timeout without games"
+            warnings.warn(f"{done}, {advice}", stacklevel=2)
         self.features_, self.moves_ = network.words["feature"], network.words["move"]
         self.weights_ = network.layers.matrices()
 
@@ -199,7 +202,7 @@ class SelfPlay(Estimator):
     def _game(self) -> Iterator[Game]:
         assert self.theory is not None
         # The idle threads of BLAS spin, and would take the cores from Prolog.
-        with Game(self.theory, self.max_moves, self.trusted) as game, _libraries().limit(limits=1):
+        with Game(self.theory, self.max_steps, self.trusted) as game, _libraries().limit(limits=1):
             yield game
 
     @contextmanager
@@ -216,13 +219,19 @@ class SelfPlay(Estimator):
             raise InputError(f"simulations must be 0 or {_SIMULATIONS.words}, not {given!r:.80}")
         return self.simulations if given is None else given
 
-    def _analyses(self, X: Any, simulations: int | None) -> list[Analysis]:
-        analyses: list[Analysis] = []
+    def _each(
+        self,
+        study: Callable[[Intuition, list[Value], int], list[_T]],
+        X: Any,
+        simulations: int | None,
+    ) -> list[_T]:
+        """What `study` finds in each of the states `X`, as many at a time as can be searched."""
+        found: list[_T] = []
         with self._guide() as guide:
             states, count = listed(X, "states"), self._simulations(simulations)
-            while part := states[len(analyses) : len(analyses) + trees_at_once(guide.game, count)]:
-                analyses += analyse(guide, part, count)
-        return analyses
+            while part := states[len(found) : len(found) + trees_at_once(guide.game, count)]:
+                found += study(guide, part, count)
+        return found
 
 
 def _records(game: Game, X: Any, y: Any) -> list[Record]:

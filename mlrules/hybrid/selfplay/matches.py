@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from mlrules.engine import wire
 from mlrules.hybrid.selfplay.game import Game
 from mlrules.hybrid.selfplay.rows import drawn
 from mlrules.hybrid.selfplay.search import Guide, search
@@ -20,11 +21,14 @@ Strategy = Callable[[Value, list[Value]], Value]
 
 @dataclass(frozen=True)
 class Match:
-    """The learner's results. `games` has the moves of each game, as `fit` takes them."""
+    """The learner's results. `games` has the moves of each game, as `fit` takes them, and
+    `distinct` counts the different ones: a game that is repeated is no further evidence.
+    """
 
     wins: int
     draws: int
     losses: int
+    distinct: int
     games: list[list[Value]] = field(repr=False)
 
 
@@ -62,4 +66,5 @@ def play(game: Game, ours: Player, theirs: Player, seats: Array, at_once: int) -
             states, length = game.keep(states), length + 1
         results += (game.results[states] * part).tolist()
         games += records
-    return Match(results.count(1), results.count(0), results.count(-1), games)
+    distinct = len({(seat, wire.encode(moves)) for seat, moves in zip(seats, games, strict=True)})
+    return Match(results.count(1), results.count(0), results.count(-1), distinct, games)

@@ -6,9 +6,7 @@ import numpy as np
 
 from mlrules.engine import wire
 from mlrules.hybrid.selfplay.game import Game
-from mlrules.language.errors import LimitError
 from mlrules.language.terms import Value
-from mlrules.neural.mlp import MAX_WEIGHTS
 from mlrules.neural.mlp_fused import FusedLayers
 from mlrules.neural.mlp_layers import ACTIVATIONS, LOSSES, Array, Design, Layers
 
@@ -75,10 +73,7 @@ class Network:
 
     def _new_layers(self) -> Heads:
         sizes = (len(self.words["feature"]) + 1, *self._hidden, len(self.words["move"]) + 1)
-        design = Design(sizes, "relu", "linear", "squared")
-        if sum(below * above for below, above in design.shapes) > MAX_WEIGHTS:
-            raise LimitError(f"layers of {sizes} have over {MAX_WEIGHTS:,} weights")
-        return self._kind(design, np.float32)
+        return self._kind(Design(sizes, "relu", "linear", "squared"), np.float32)
 
 
 class Intuition:

@@ -58,7 +58,7 @@ def survey(game: Game, generator: np.random.Generator) -> float:
     while len(states := states[game.sides[states] != 0]):
         game.check_lengths(states, length)
         length, moves = length + 1, moves + len(states)
-        states = game.after(states, drawn(game.moves[states] > 0, generator))
+        states = game.keep(game.after(states, drawn(game.moves[states] > 0, generator)))
     return moves / _SURVEYED
 
 
