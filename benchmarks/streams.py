@@ -1,6 +1,8 @@
 """`HoeffdingTree` beside river: accuracy and speed on adult, a planted drift, and memory."""
 
 import tracemalloc
+from functools import partial
+from operator import itemgetter
 from time import process_time
 
 import numpy as np
@@ -45,14 +47,17 @@ def test_then_train(model, rows, labels):
     return np.array(verdicts)
 
 
-def seconds(make, work, *arguments, rounds=3):
-    """The least processor time of `work` on a new model, with that model and the result."""
-    times = []
+def race(*entries, rounds=3):
+    """For each of (make, work, arguments), in alternation, the least processor time of `work` on a
+    new model, with that model and the result.
+    """
+    runs = [[] for _ in entries]
     for _ in range(rounds):
-        model, start = make(), process_time()
-        result = work(model, *arguments)
-        times.append(process_time() - start)
-    return min(times), model, result
+        for (make, work, *arguments), each in zip(entries, runs, strict=True):
+            model, start = make(), process_time()
+            result = work(model, *arguments)
+            each.append((process_time() - start, model, result))
+    return [min(each, key=itemgetter(0)) for each in runs]
 
 
 def accuracy(work, ours, theirs):
@@ -65,16 +70,20 @@ def on_adult():
     rows, nominal = dicts(frame), [*frame.select_dtypes(exclude="number")]
     batches = [(frame[i : i + BATCH], labels[i : i + BATCH]) for i in range(0, len(rows), BATCH)]
 
-    def river():
-        return HoeffdingTreeClassifier(nominal_attributes=nominal)
-
-    theirs, peer, _ = seconds(river, train, rows, labels)
-    ours, tree, _ = seconds(ml.HoeffdingTree, train, *zip(*batches, strict=True))
-    faster("HoeffdingTree, adult in frames of 1,000 rows", ours, "river", theirs, 20)
-    ours, *_ = seconds(ml.HoeffdingTree, train, rows, labels)
-    faster("HoeffdingTree, adult row by row", ours, "river", theirs, 2)
-    ours, _, our_verdicts = seconds(ml.HoeffdingTree, test_then_train, rows, labels)
-    theirs, _, verdicts = seconds(river, test_then_train, rows, labels)
+    river = partial(HoeffdingTreeClassifier, nominal_attributes=nominal)
+    alike = partial(river, leaf_prediction="mc", grace_period=ml.HoeffdingTree().grace_period)
+    (theirs, peer, _), (lean, *_), (ours, tree, _), (single, *_) = race(
+        (river, train, rows, labels),
+        (alike, train, rows, labels),
+        (ml.HoeffdingTree, train, *zip(*batches, strict=True)),
+        (ml.HoeffdingTree, train, rows, labels),
+    )
+    for who, time in (("river", theirs), ("river with our leaves and period", lean)):
+        faster("HoeffdingTree, adult in frames of 1,000 rows", ours, who, time, 20)
+        faster("HoeffdingTree, adult row by row", single, who, time, 2)
+    (ours, _, our_verdicts), (theirs, _, verdicts) = race(
+        *((make, test_then_train, rows, labels) for make in (ml.HoeffdingTree, river))
+    )
     faster("HoeffdingTree, adult, test then train", ours, "river", theirs, 2)
     accuracy(
         "HoeffdingTree, adult: accuracy, test then train", our_verdicts.mean(), verdicts.mean()
@@ -102,6 +111,14 @@ def on_drift(size=15_000):
         accuracy(f"HoeffdingTree, rows {start:,} to {end:,} after a drift", *shares)
 
 
+def on_exclusive_or(size=20_000):
+    frame = pd.DataFrame(np.random.default_rng(0).random((size, 6)), columns=[*"abcdef"])
+    rows, labels = dicts(frame), ((frame.a > 0.5) ^ (frame.b > 0.5)).tolist()
+    models = ml.HoeffdingTree(), HoeffdingTreeClassifier()
+    shares = (test_then_train(model, rows, labels).mean() for model in models)
+    accuracy("HoeffdingTree, exclusive or: accuracy, test then train", *shares)
+
+
 def on_memory(millions=3):
     random, tree, peaks = np.random.default_rng(0), ml.HoeffdingTree(), []
     tracemalloc.start()
@@ -119,4 +136,5 @@ def on_memory(millions=3):
 def run():
     on_adult()
     on_drift()
+    on_exclusive_or()
     on_memory()

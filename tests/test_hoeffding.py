@@ -94,6 +94,48 @@ def test_only_the_part_that_drifted_is_regrown():
     assert tree.tree_.counts[0].sum() > 8000
 
 
+@pytest.mark.parametrize("kind", ["bits", "numbers", "categories"])
+def test_exclusive_or(kind):
+    U = np.random.default_rng(0).random((4000, 5))
+    codes = (U * 10).astype(int)
+    X = {"bits": codes // 5, "numbers": U, "categories": np.array([*"akbmcpdqer"])[codes]}[kind]
+    y = (U[:, 1] > 0.5) ^ (U[:, 3] > 0.5)
+    assert ml.HoeffdingTree().fit(X[:3000], y[:3000]).score(X[3000:], y[3000:]) > 0.97
+
+
+def test_a_misspelt_column_is_refused(tree):
+    slip = {"Town": "Rome", "Pirce": 50}
+    for rows in (slip, [{"Town": "Rome", "Price": 5}, slip]):
+        with pytest.raises(ml.InputError, match="Pirce, but lacks price"):
+            tree.predict(rows)
+    for rows in (slip, pd.DataFrame([slip])):
+        with pytest.raises(ml.InputError, match="Pirce, but lacks price"):
+            tree.partial_fit(rows, ["van"])
+    with pytest.warns(UserWarning, match="Cost is no known column, and price is taken as empty"):
+        tree.predict({"Town": "Rome", "Cost": 50})
+
+
+def test_forms_of_one_row_and_of_none():
+    tree = ml.HoeffdingTree().partial_fit([], [])
+    with pytest.raises(ml.InputError, match="label, or the column"):
+        tree.partial_fit({"kilos": 3, "by": "van"}, "by")
+    tree.partial_fit(pd.Series({"kilos": 3}), "van").partial_fit({"kilos": 1, "by": "post"}, "by")
+    tree.partial_fit(pd.DataFrame({"kilos": []}), []).partial_fit(np.zeros((0, 1)), np.zeros(0))
+    assert (tree.classes_.tolist(), tree.columns_) == (["post", "van"], ("kilos",))
+    assert tree.n_samples_seen_ == 2
+    assert len(tree.predict(pd.Series({"kilos": 3}))) == 1
+
+
+def test_empty_text_and_joined_frames_are_read_as_dicts_are():
+    rows = [{"zone": [None, "a", "b", "?"][n % 4], "kilos": n % 7} for n in range(400)]
+    labels = ["van" if row["zone"] in (None, "?") else "post" for row in rows]
+    trees = (
+        fed(rows, labels, [20], table)
+        for table in (list, lambda some: pd.concat(map(pd.DataFrame, (some[:6], some[6:]))))
+    )
+    assert len({*map(str, trees)}) == 1
+
+
 def test_noise_grows_nothing_and_limits_hold():
     X = np.random.default_rng(0).random((10_000, 3))
     assert ml.HoeffdingTree().fit(X[:, :2], X[:, 2] > 0.5).n_leaves_ == 1

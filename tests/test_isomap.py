@@ -14,13 +14,47 @@ ROLL, ALONG = make_swiss_roll(800, random_state=0)
 
 @pytest.mark.parametrize(
     ("size", "columns", "count", "apart"),
-    [(300, 3, 5, 0), (301, 20, 5, 0), (700, 20, 25, 0), (7, 12, 9, 0), (300, 20, 5, 1e5)],
+    [
+        (300, 3, 5, 0),
+        (301, 20, 5, 0),
+        (700, 20, 25, 0),
+        (7, 12, 9, 0),
+        (300, 20, 5, 1e5),
+        (400, 12, 1, 1e4),
+        (901, 20, 3, 0),
+    ],
 )
 def test_search_is_exact(size, columns, count, apart):
     points = np.random.default_rng(size).normal(size=(size, columns))
     points[::2] += apart
     found = search.search(points, points[:50], count)
     np.testing.assert_array_equal(found.indices, cdist(points[:50], points).argsort()[:, :count])
+
+
+@pytest.mark.parametrize("far", [1e12, 1e40])
+def test_an_outlier_does_not_blur_the_rest(far):
+    points = np.random.default_rng(0).normal(size=(200, 12))
+    rows = np.vstack([points[:20] + 0.5, np.full((1, 12), far)])
+    for among in (points, np.vstack([rows[-1:], points])):
+        found = search.search(among, rows, 3).indices[:-1]
+        np.testing.assert_array_equal(found, cdist(rows[:-1], among).argsort()[:, :3])
+
+
+def test_the_share_of_neighbours_found_is_told(monkeypatch):
+    points = np.random.default_rng(0).normal(size=(1200, 30))
+    exact = search.search(points, points, 8).indices[:, 1:]
+    monkeypatch.setattr(search, "MOST_EXACT_PAIRS", 0)
+    assert search.search(points, points, 8).recall >= 0.95
+    monkeypatch.setattr(search, "_MOST_PROBED_PAIRS", 0)
+    found = search.search(points, points, 8)
+    share = (exact[..., None] == found.indices[:, None]).any(axis=2).mean()
+    assert found.recall == pytest.approx(share, abs=0.03)
+    assert f"about {found.recall:.0%} of the true" in ml.Isomap().fit(points).report_
+
+
+def test_an_empty_row_is_warned_of():
+    with pytest.warns(UserWarning, match="empty in 1 of the rows"):
+        ml.Isomap().fit(ROLL[:30]).transform([[np.nan] * 3, [np.nan, 1, 2]])
 
 
 def test_search_by_cells_finds_nearly_all(monkeypatch):

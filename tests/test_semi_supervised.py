@@ -33,6 +33,14 @@ def test_as_accurate_as_label_spreading():
     assert ours >= theirs
 
 
+def test_the_report_holds_labels_out():
+    assert "held out in 5 folds: 100.0%" in ml.SemiSupervised().fit(MOONS, FEW).report_
+    noise = np.random.default_rng(0).integers(-1, 4, 300)
+    learner = ml.SemiSupervised().fit(MOONS, noise)
+    assert learner.score(MOONS, noise) == 1
+    assert learner.held_out_accuracy_ == pytest.approx(0.25, abs=0.1)
+
+
 def test_labels_reach_the_end_of_a_chain_and_cross_a_gap():
     line = np.r_[np.arange(3000), np.arange(4000, 4020)][:, None]
     with pytest.warns(UserWarning, match="2 parts"):
@@ -46,6 +54,9 @@ def test_labels_reach_the_end_of_a_chain_and_cross_a_gap():
     [
         (["a", None, "b", ""], [*"aabb"]),
         (["a", np.nan, "b", pd.NA], [*"aabb"]),
+        (np.array(["a", "?", "b", " N/A"]), [*"aabb"]),
+        (pd.Series(["a", "-", "b", "null"]), [*"aabb"]),
+        ([0, "?", 1, np.float32("nan")], [0, 0, 1, 1]),
         (["a", -1, "b", -1], [*"aabb"]),
         (pd.Series([0, None, 1, None], dtype="Int64"), [0, 0, 1, 1]),
         (np.array([0, -1, 1, -1]), [0, 0, 1, 1]),
@@ -104,6 +115,7 @@ def test_rules_count_only_given_labels(table, tmp_path):
     ml.SemiSupervised(ml.DecisionTree(), rounds=1).fit(table, "size_class").save(tmp_path / "m")
     trained = ml.load_model(tmp_path / "m")
     assert [rule.support for rule in trained.decision_list_] == [5, 5]
+    assert sorted(trained.learner_.class_counts_.tolist()) == [[0, 5], [5, 0]]
     assert ml.decide(trained.rules_, table).to_list() == trained.transduction_.tolist()
     assert "size_class(row, big)" in str(trained.explain({"weight": 55}))
 

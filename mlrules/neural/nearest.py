@@ -1,6 +1,7 @@
 """The units that lie nearest to rows, and the loop in which the nearest learns."""
 
 from math import exp
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from mlrules.fitting.arrays import Floats
 from mlrules.fitting.kernels import Kernel
 
+Array = NDArray[Any]
 Indices = NDArray[np.intp]
 
 REACH = 3.0
@@ -16,25 +18,73 @@ REACH = 3.0
 _CELLS_IN_CACHE = 200_000
 _FEWEST_ROWS = 64
 _FIRST_FEW = 8
+_GROUPS_PER_RANK, _FEWEST_MEMBERS = 6, 12
+_MOST_PASSES = 20
 
 
 def nearest(inputs: Floats, weights: Floats, count: int = 1) -> Indices:
     """The `count` nearest units of each row, with a row of the result for each rank."""
     centre = weights.mean(axis=0)  # measuring from here keeps digits when data lie far from 0
     offsets = weights - centre
-    thresholds = np.einsum("ij,ij->i", offsets, centre + offsets / 2)
-    found = np.empty((count, len(inputs)), np.intp)
-    step = max(_FEWEST_ROWS, _CELLS_IN_CACHE // len(weights))
-    room = np.empty((min(step, len(inputs)), len(weights)))
-    for start in range(0, len(inputs), step):
-        rows = inputs[start : start + step]
-        closeness = np.matmul(rows, offsets.T, out=room[: len(rows)])
-        closeness -= thresholds
-        for rank, best in enumerate(found[:, start : start + step], 1):
-            closeness.argmax(axis=1, out=best)
-            if rank < count:
-                closeness[np.arange(len(best)), best] = -np.inf
-    return found
+    return scan(inputs, offsets, np.einsum("ij,ij->i", offsets, centre + offsets / 2), count)[0].T
+
+
+def scan(rows: Array, units: Array, biases: Array, count: int) -> tuple[Indices, Array]:
+    """For each row, the `count` units with the least `bias − row·unit`, in order, and those scores.
+
+    With `|unit|²/2` as the bias, they are the nearest. It works in the precision of `units`.
+    """
+    size, width = units.shape
+    groups = _GROUPS_PER_RANK * count
+    is_grouped = count > 1 and size >= groups * _FEWEST_MEMBERS
+    step = min(max(_FEWEST_ROWS, _CELLS_IN_CACHE // size), len(rows)) or 1
+    across, lifted = np.vstack([-units.T, biases]), np.ones((step, width + 1), units.dtype)
+    room = np.empty((step, size), units.dtype, order="F" if is_grouped else "C")
+    found, scores = (np.empty((len(rows), count), kind) for kind in (np.intp, units.dtype))
+    for start in range(0, len(rows), step):
+        some = rows[block := slice(start, start + step)]
+        if size > width:  # a column of ones is the cheaper way to add the biases
+            lifted[: len(some), :-1] = some
+            every = np.matmul(lifted[: len(some)], across, out=room[: len(some)])
+        else:
+            every = np.matmul(some, across[:-1], out=room[: len(some)])
+            every += biases
+        found[block], scores[block] = (
+            _least_by_groups(every.T, count, groups) if is_grouped else least(every, count)
+        )
+    return found, scores
+
+
+def least(scores: Array, count: int) -> tuple[Indices, Array]:
+    """The columns of each row's least scores, in order, and those scores. It spoils `scores`."""
+    if count > _MOST_PASSES:
+        columns = np.argpartition(scores, count - 1)[:, :count]
+        columns = np.take_along_axis(columns, np.take_along_axis(scores, columns, 1).argsort(), 1)
+        return columns, np.take_along_axis(scores, columns, 1)
+    columns, found = (np.empty((count, len(scores)), kind) for kind in (np.intp, scores.dtype))
+    scores = np.ascontiguousarray(scores)
+    cells, starts = scores.reshape(-1), np.arange(0, scores.size, scores.shape[1])
+    for rank in range(count):
+        places = scores.argmin(axis=1, out=columns[rank]) + starts
+        found[rank], cells[places] = cells[places], np.inf
+    return columns.T, found.T
+
+
+def _least_by_groups(scores: Array, count: int, groups: int) -> tuple[Indices, Array]:
+    """As `least`, of `scores[unit, row]`. A row's least minima of some groups of units bound its
+    least scores, so only the few within that bound are sorted.
+    """
+    size, width = scores.shape
+    minima = scores[: size - size % groups].reshape(-1, groups, width).min(axis=0)
+    if np.isnan(minima).any():  # products have overflowed
+        return least(scores.T, count)
+    places = np.flatnonzero(scores <= np.sort(minima.T)[:, count - 1].copy())
+    units, rows = np.divmod(places, width)
+    found = scores[units, rows]
+    order = found.argsort()
+    order = order[rows[order].astype(np.uint16).argsort(kind="stable")]
+    kept = order[rows[order].searchsorted(np.arange(width))[:, np.newaxis] + np.arange(count)]
+    return units[kept], found[kept]
 
 
 def distances(inputs: Floats, points: Floats) -> Floats:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from mlrules.fitting.arrays import Floats
-from mlrules.hybrid.neighbors.search import Array, Neighbors, search
+from mlrules.hybrid.neighbors.search import Neighbors, search
 from mlrules.language.errors import LimitError
-from mlrules.neural.nearest import Indices
+from mlrules.neural.nearest import Array, Indices
 
 Graph = Any  # a sparse matrix of SciPy
 
@@ -19,12 +19,14 @@ _SHORTEST = 1e-300  # a sparse matrix takes a length of 0 for no link
 
 def distinct(inputs: Array) -> tuple[Array, Indices]:
     """A copy of the rows without repeats, and the place of each row in it."""
-    seen: dict[int, int] = {}
-    points = inputs + 0.0  # which also makes −0 and 0 the same bytes
-    places = np.array([seen.setdefault(hash(row.tobytes()), len(seen)) for row in points])
-    if len(seen) < len(points):
-        points = points[np.unique(places, return_index=True)[1]]
-    return points, places
+    points = np.add(inputs, 0.0, order="C")  # which also makes −0 and 0 the same bytes
+    words = points.view(np.uint32)
+    weights = np.random.default_rng(0).integers(2**64, size=words.shape[1], dtype=np.uint64)
+    if np.diff(np.sort(np.einsum("ij,j->i", words, weights))).all():  # even their hashes differ
+        return points, np.arange(len(points))
+    seen: dict[bytes, int] = {}
+    places = np.array([seen.setdefault(row.tobytes(), len(seen)) for row in points])
+    return points[np.unique(places, return_index=True)[1]], places
 
 
 def neighbors_within(points: Array, count: int) -> Neighbors:
@@ -32,8 +34,16 @@ def neighbors_within(points: Array, count: int) -> Neighbors:
     if len(points) * min(count, len(points)) > MAX_LINKS:
         message = f"{len(points):,} points with {count:,} neighbours are over {MAX_LINKS:,} links"
         raise LimitError(message, "lower neighbors")
-    indices, distances = search(points, points, count + 1)
-    return Neighbors(indices[:, 1:], distances[:, 1:])
+    indices, distances, recall = search(points, points, count + 1)
+    is_other = indices != np.arange(len(points))[:, np.newaxis]
+    is_other[is_other.all(axis=1), -1] = False
+    shape = len(points), indices.shape[1] - 1
+    return Neighbors(indices[is_other].reshape(shape), distances[is_other].reshape(shape), recall)
+
+
+def approximation(recall: float) -> list[str]:
+    """What a report must say of the search, if anything."""
+    return [f"The search found about {recall:.0%} of the true neighbours."] * (recall < 1)
 
 
 def linked(indices: Indices, values: Array, size: int | None = None) -> Graph:
@@ -90,6 +100,6 @@ def _crossings(points: Array, parts: Indices) -> Iterator[tuple[Indices, Indices
         for home, away in (sides, sides[::-1]):
             starts = home[is_scout[home]]
             for side in (away, home):
-                indices, distances = search(points[side], points[starts], 1)
+                indices, distances, _ = search(points[side], points[starts], 1)
                 yield starts, side[indices[:, 0]], distances[:, 0]
                 starts = np.unique(side[indices])

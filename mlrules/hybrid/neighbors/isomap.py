@@ -8,7 +8,13 @@ import numpy as np
 from mlrules.fitting.arrays import Floats
 from mlrules.fitting.labels import are_quantities, as_array, as_labels
 from mlrules.fitting.settings import COUNT, NONE, SEED, Allowed, either
-from mlrules.hybrid.neighbors.graph import distinct, joined, lengths, neighbors_within
+from mlrules.hybrid.neighbors.graph import (
+    approximation,
+    distinct,
+    joined,
+    lengths,
+    neighbors_within,
+)
 from mlrules.hybrid.neighbors.learner import AUTO_SCALING, AutoScaling, NeighborLearner
 from mlrules.hybrid.neighbors.search import blocks, search
 from mlrules.language.errors import InputError, LimitError
@@ -46,6 +52,7 @@ class Isomap(NeighborLearner, OrganizingNetwork):
     projection_: Floats
     offset_: Floats
     parts_: int
+    recall_: float
     residual_variances_: Floats
     row_classes_: Indices | None
 
@@ -78,7 +85,9 @@ class Isomap(NeighborLearner, OrganizingNetwork):
         inputs, self.row_classes_ = self._start(X, y)
         self.points_, self.places_ = points, places = distinct(inputs)
         self.landmarks_ = self._landmarks(len(points))
-        graph, self.parts_ = joined(lengths(neighbors_within(points, self.neighbors)), points)
+        near = neighbors_within(points, self.neighbors)
+        graph, self.parts_ = joined(lengths(near), points)
+        self.recall_ = near.recall
         self.geodesics_ = np.ascontiguousarray(dijkstra(graph, indices=self.landmarks_).T)
         self.projection_, self.offset_ = _axes(self.geodesics_, self.landmarks_, self.dimensions)
         self.embedding_ = self._placed(self.geodesics_)[places]
@@ -86,7 +95,8 @@ class Isomap(NeighborLearner, OrganizingNetwork):
         self.residual_variances_ = self._residuals(self.geodesics_[judged])
         if self.parts_ > 1:
             apart = f"the graph of neighbours has {self.parts_:,} parts, which were joined"
-            warnings.warn(f"{apart}; distances between them mean little", stacklevel=3)
+            advice = "distances between them mean little, and more neighbors may connect them"
+            warnings.warn(f"{apart}; {advice}", stacklevel=3)
 
     def _landmarks(self, size: int) -> Indices:
         if size < 2:
@@ -124,9 +134,7 @@ class Isomap(NeighborLearner, OrganizingNetwork):
         remarks = [f"{size}, with a residual variance of {self.residual_variance_:.3f}."]
         if repeats := rows - len(self.points_):
             remarks.append(f"Rows that repeat another, and share its place: {repeats:,}.")
-        if self.parts_ > 1:
-            remarks.append(f"The graph had {self.parts_:,} parts; more neighbors may connect it.")
-        return " ".join(remarks)
+        return " ".join(remarks + approximation(self.recall_))
 
     def plot(self, y: Any = None, *, path: "Destination" = None) -> "Figure":
         """The training rows, coloured by `y` or the fit's labels, and the residual variances."""
@@ -140,7 +148,7 @@ class Isomap(NeighborLearner, OrganizingNetwork):
 
     def _geodesics(self, inputs: Floats) -> Floats:
         """From each row to each landmark, through the best of its neighbours."""
-        indices, distances = search(self.points_, inputs, self.neighbors)
+        indices, distances, _ = search(self.points_, inputs, self.neighbors)
         distances[distances[:, 0] == 0, 1:] = np.inf
         found = np.empty((len(inputs), len(self.landmarks_)))
         for block in blocks(len(inputs), indices.shape[1] * len(self.landmarks_)):

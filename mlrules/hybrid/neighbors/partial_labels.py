@@ -6,10 +6,13 @@ import numpy as np
 
 from mlrules.fitting.columns import Columns, is_table, name_of, read_columns, split_labels
 from mlrules.fitting.labels import as_array, as_labels
-from mlrules.hybrid.neighbors.search import Array
 from mlrules.language.errors import InputError
 from mlrules.learner import labels_for
+from mlrules.neural.nearest import Array
+from mlrules.tables.keywords import respeller
 from mlrules.tables.names import require_column
+
+_spelt = respeller(())
 
 
 def split_column(X: Any, target: str, classes: Any = None) -> tuple[Columns, str, Array]:
@@ -29,7 +32,8 @@ def split_column(X: Any, target: str, classes: Any = None) -> tuple[Columns, str
 def known_labels(count: int, y: Any, classes: Array | None = None) -> tuple[Array, Array]:
     """The rows that have a label, and their labels. `classes` are those of an earlier fit."""
     if y is None:
-        as_array(count, y)
+        hint = "give the labels, or the name of their column"
+        raise InputError("this learner requires y to be passed, but the target y is None", hint)
     cells = np.asarray(y) if hasattr(y, "__array__") else None
     if cells is None or cells.shape[:1] != (count,):
         cells = np.fromiter(labels_for(count, y if cells is None else cells.tolist()), object)
@@ -49,9 +53,12 @@ def known_labels(count: int, y: Any, classes: Array | None = None) -> tuple[Arra
 
 
 def _is_empty(cell: Any) -> bool:
-    if isinstance(cell, str):
-        return not cell.strip()
-    return cell is None or type(cell).__name__ == "NAType" or (cell != cell) is True
+    """As in a table, where `?`, `NA` and the like mark an empty cell."""
+    if isinstance(cell, str | bytes):
+        return _spelt(cell if isinstance(cell, str) else cell.decode(errors="replace")) is None
+    if isinstance(cell, float | np.floating):
+        return bool(cell != cell)
+    return cell is None or type(cell).__name__ in ("NAType", "NaTType")
 
 
 def _are_signed(others: Array) -> bool:

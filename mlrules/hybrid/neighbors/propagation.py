@@ -3,8 +3,10 @@
 import numpy as np
 
 from mlrules.hybrid.neighbors.graph import Graph, joined, lengths, linked
-from mlrules.hybrid.neighbors.search import Array, Neighbors
+from mlrules.hybrid.neighbors.search import Neighbors
+from mlrules.neural.nearest import Array, Indices
 
+FOLDS = 5
 _PASSED_ON = 0.95
 _SHARPNESS = 4
 _TOLERANCE = 0.03
@@ -39,6 +41,27 @@ def propagate(points: Array, near: Neighbors, seeds: Array) -> tuple[Array, int]
         sources, parts = _nearest_reached(points, near, is_reached)
         mass = mass[sources]
     return mass / mass.sum(axis=1, keepdims=True), parts
+
+
+def held_out_accuracy(
+    points: Array, near: Neighbors, places: Indices, labels: Indices, generator: np.random.Generator
+) -> float:
+    """The share of the `labels`, of points at `places`, that are found again when hidden."""
+    folds = np.empty(len(labels), np.intp)
+    folds[np.lexsort((generator.random(len(labels)), labels))] = np.arange(len(labels)) % FOLDS
+    right = 0
+    for is_hidden in (folds == fold for fold in np.unique(folds)):
+        seeds = seeded((len(points), labels.max() + 1), places[~is_hidden], labels[~is_hidden])
+        guesses = propagate(points, near, seeds)[0][places[is_hidden]].argmax(axis=1)
+        right += int(np.count_nonzero(guesses == labels[is_hidden]))
+    return right / len(labels)
+
+
+def seeded(shape: tuple[int, int], places: Indices, labels: Indices) -> Array:
+    """How often each point has each label."""
+    seeds = np.zeros(shape, np.float32)
+    np.add.at(seeds, (places, labels), 1)
+    return seeds
 
 
 def _affinities(near: Neighbors) -> Graph:

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from mlrules.hybrid.neighbors.propagation import averaged
-from mlrules.hybrid.neighbors.search import Array, Neighbors
+from mlrules.hybrid.neighbors.search import Neighbors
 from mlrules.learner import Learner
-from mlrules.neural.nearest import Indices
+from mlrules.neural.nearest import Array, Indices
 from mlrules.statistical.classifier import RuleClassifier
 from mlrules.statistical.sample import Sample
 

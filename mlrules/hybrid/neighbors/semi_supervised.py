@@ -10,16 +10,23 @@ import numpy as np
 from mlrules.fitting.columns import is_table, read
 from mlrules.fitting.labels import classes
 from mlrules.fitting.settings import COUNT, NONE, SEED, Allowed, either, one_of
-from mlrules.hybrid.neighbors.graph import distinct, neighbors_within
+from mlrules.hybrid.neighbors.graph import approximation, distinct, neighbors_within
 from mlrules.hybrid.neighbors.learner import AUTO_SCALING, AutoScaling, NeighborLearner
 from mlrules.hybrid.neighbors.partial_labels import known_labels, split_column
-from mlrules.hybrid.neighbors.propagation import averaged, propagate
-from mlrules.hybrid.neighbors.search import Array, search
-from mlrules.hybrid.neighbors.self_training import SelfTraining, fresh, take
+from mlrules.hybrid.neighbors.propagation import (
+    FOLDS,
+    averaged,
+    held_out_accuracy,
+    propagate,
+    seeded,
+)
+from mlrules.hybrid.neighbors.search import Neighbors, search
+from mlrules.hybrid.neighbors.self_training import SelfTraining, fresh
 from mlrules.language.errors import InputError, LimitError
 from mlrules.learner import Learner
-from mlrules.neural.nearest import Indices
+from mlrules.neural.nearest import Array, Indices
 from mlrules.statistical.classifier import RuleClassifier
+from mlrules.statistical.conditions import TableRule
 from mlrules.statistical.sample import Sample, read_sample, usable_name
 
 MAX_SHARES = 50_000_000
@@ -43,7 +50,10 @@ class SemiSupervised(NeighborLearner):
     guessed_: int
     is_encoded_: bool
     points_: Array
+    places_: Indices
+    links_: Neighbors
     shares_: Array
+    recall_: float
 
     _ALLOWED: ClassVar[dict[str, Allowed]] = {
         "learner": either(_CLASSIFIER, one_of(*_NAMED), NONE),
@@ -85,11 +95,12 @@ class SemiSupervised(NeighborLearner):
         self.transduction_[rows] = labels
 
     def _propagate(self, inputs: Array, given: Indices) -> Array:
-        self.points_, places = distinct(inputs)
-        seeds = np.zeros((len(self.points_), len(self.classes_)), np.float32)
-        np.add.at(seeds, (places[self.labelled_], given[self.labelled_]), 1)
-        near = neighbors_within(self.points_, self.neighbors)
-        self.shares_, parts = propagate(self.points_, near, seeds)
+        self.points_, self.places_ = points, places = distinct(inputs)
+        shape = len(points), len(self.classes_)
+        seeds = seeded(shape, places[self.labelled_], given[self.labelled_])
+        self.links_ = neighbors_within(points, self.neighbors)
+        self.recall_ = self.links_.recall
+        self.shares_, parts = propagate(points, self.links_, seeds)
         if parts > 1:
             apart = f"the graph of neighbours has {parts:,} parts"
             warnings.warn(f"{apart}; those without a label take the nearest", stacklevel=4)
@@ -107,13 +118,12 @@ class SemiSupervised(NeighborLearner):
             rows = inputs if self.is_encoded_ else X if is_frame else np.asarray(X)
         points, places = distinct(inputs)
         near = neighbors_within(points, self.neighbors)
+        self.recall_ = near.recall
         run = SelfTraining(learner, rows, given, self.classes_, near, places, self._generator()).run
         self.learner_, labels = run(self.rounds)
         self.guessed_ = int(np.count_nonzero(labels != given))
         if isinstance(learner, RuleClassifier):  # a guess is no evidence that a rule is right
-            known = np.flatnonzero(self.labelled_)
-            recounted = self.learner_.recounted(take(rows, known), self.classes_[given[known]])
-            self.learner_.decision_list_ = recounted
+            _recount(self.learner_, rows, given)
         return np.array(self.learner_.predict(rows), self.classes_.dtype).ravel()
 
     def predict(self, X: Any) -> Array:
@@ -147,16 +157,29 @@ class SemiSupervised(NeighborLearner):
         return float(np.mean(predictions[rows] == labels))
 
     @property
+    def held_out_accuracy_(self) -> float | None:
+        """Of propagation, on given labels that are hidden in turn. It is worked out on demand."""
+        if self.learner_ is not None:
+            return None
+        labels = self.classes_.searchsorted(self.transduction_[self.labelled_])
+        places = self.places_[self.labelled_]
+        return held_out_accuracy(self.points_, self.links_, places, labels, self._generator())
+
+    @property
     def report_(self) -> str:
-        given = f"{self.labelled_.sum():,} of {len(self.labelled_):,} rows had a label"
-        if self.learner_ is None:
-            return f"{given}. The rest took theirs from their neighbours."
-        words = (
-            f"{given}. {type(self.learner_).__name__} also learned from {self.guessed_:,} guesses."
-        )
-        if isinstance(self.learner_, RuleClassifier):
-            return f"{words} The figures of its rules count only the given labels."
-        return words + " The figures of its rules include them." * hasattr(self, "rules_")
+        remarks = [f"{self.labelled_.sum():,} of {len(self.labelled_):,} rows had a label."]
+        if (accuracy := self.held_out_accuracy_) is not None:
+            remarks.append("The rest took theirs from their neighbours.")
+            remarks.append(f"Accuracy on labels held out in {FOLDS} folds: {accuracy:.1%}.")
+        else:
+            name = type(self.learner_).__name__
+            remarks.append(f"{name} also learned from {self.guessed_:,} guesses.")
+            if isinstance(self.learner_, RuleClassifier):
+                remarks.append("The figures of its rules count only the given labels.")
+            elif hasattr(self, "rules_"):
+                remarks.append("The figures of its rules include them.")
+            remarks.append("No labels were held out to measure its accuracy.")
+        return " ".join(remarks + approximation(self.recall_))
 
     def __getattr__(self, name: str) -> Any:
         if name in _BORROWED and (learner := vars(self).get("learner_")) is not None:
@@ -189,6 +212,17 @@ def _resolved(learner: Any) -> Any:
 
     is_named = isinstance(learner, str) and learner in _NAMED
     return getattr(mlrules, _NAMED[learner])() if is_named else learner
+
+
+def _recount(learner: RuleClassifier, rows: Sample, given: Indices) -> None:
+    """Make the figures of its rules those of the rows that were `given` a label."""
+
+    def rules(is_taken: Array) -> list[TableRule]:
+        return learner.recounted(rows.take(is_taken), learner.classes_[given[is_taken]])
+
+    each_class = (rules(given == index) for index in range(len(learner.classes_)))
+    learner.class_counts_ = np.transpose([[rule.support for rule in each] for each in each_class])
+    learner.decision_list_ = rules(given >= 0)
 
 
 def _sample(X: Any, target: str | None) -> Sample:

@@ -28,11 +28,19 @@ from mlrules.statistical.sample import (
     target_name,
 )
 from mlrules.statistical.streams.features import FIRST, RANGES, NotPlainError
+from mlrules.statistical.streams.records import (
+    as_row,
+    completed,
+    headers_of,
+    is_empty_batch,
+    unknown_headers,
+)
 from mlrules.statistical.streams.router import Router
 from mlrules.statistical.streams.schema import Schema
 from mlrules.statistical.streams.stream import MAX_COUNTS, WINDOW, Policy, Stream
 from mlrules.statistical.trees.learner import TreeClassifier
 from mlrules.statistical.trees.nodes import Tree
+from mlrules.tables.names import letters
 
 _FEW_ROWS = 32
 _OF_RULES = ("decision_list_", "class_counts_", "deciders_")
@@ -56,46 +64,46 @@ class HoeffdingTree(TreeClassifier):
     """A tree that sees each row once, and keeps at most `max_leaves` leaves' counts.
 
     Every `grace_period` rows it splits the leaves where a test gains more than chance would, but
-    for a risk of `delta`. If it may `adapt`, it regrows a subtree whose errors rise as surely.
+    for a risk of `significance`. To `adapt_to_drift`, it regrows a subtree whose errors rise.
     """
 
     stream_: Stream
 
     _ALLOWED: ClassVar[Mapping[str, Allowed]] = {
         "grace_period": _PERIOD,
-        "delta": between(0, 1),
+        "significance": between(0, 1),
         "max_leaves": COUNT,
         "max_depth": either(COUNT, NONE),
-        "adapt": FLAG,
+        "adapt_to_drift": FLAG,
     }
 
     def __init__(
         self,
         *,
         grace_period: int = 1000,
-        delta: float = 1e-5,
+        significance: float = 1e-5,
         max_leaves: int = 500,
         max_depth: int | None = None,
-        adapt: bool = True,
+        adapt_to_drift: bool = True,
     ) -> None:
         self.grace_period = grace_period
-        self.delta = delta
+        self.significance = significance
         self.max_leaves = max_leaves
         self.max_depth = max_depth
-        self.adapt = adapt
+        self.adapt_to_drift = adapt_to_drift
 
     def partial_fit(self, X: Any, y: Any = None, classes: Any = None) -> Self:
         """Learn from more rows, or from one dict and its label. Bad rows change nothing."""
-        if _is_row(X):
-            X, y = [X], [y] if np.isscalar(y) or y is None else y
-        if not self._add_row(X, y, classes):
+        if (row := as_row(X)) is not None:
+            X, y = [row], [y] if self._is_label(row, y) else y
+        if not self._add_row(X, y, classes) and not is_empty_batch(X, y):
             with self._all_or_nothing():
                 self._add(X, y, classes)
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
         """A label for each row. One dict is a table of one row."""
-        rows = [X] if type(X) is dict and _is_row(X) else X
+        rows = X if (row := as_row(X)) is None else [row]
         if type(rows) is list and 0 < len(rows) <= _FEW_ROWS and {*map(type, rows)} == {dict}:
             views, counts = self._views(), self.stream_.nodes.counts
             views.router = router = views.router or Router(self.stream_)
@@ -111,10 +119,22 @@ class HoeffdingTree(TreeClassifier):
             self.stream_.nodes.table["due"] = 0
             self.stream_.look(self._policy())
 
+    def _is_label(self, row: dict[Any, Any], y: Any) -> bool:
+        """Whether `y` is the label of `row`, rather than a list of it or the name of its cell."""
+        if not isinstance(y, str):
+            return y is None or np.isscalar(y)
+        if "stream_" in vars(self):
+            is_known = y in self._views().places or self.stream_.schema.find(y) is not None
+            return is_known or letters(y) not in map(letters, row)
+        if y in row:
+            hint = f"write ([row], {y!r}) for the column, or (row, [{y!r}]) for the label"
+            raise InputError(f"{y} could be the row's label, or the column that holds it", hint)
+        return True
+
     def _policy(self) -> Policy:
         self._check_settings()
         limits = int(self.max_leaves), self.max_depth or inf
-        return Policy(int(self.grace_period), -log(self.delta), *limits, self.adapt)
+        return Policy(int(self.grace_period), -log(self.significance), *limits, self.adapt_to_drift)
 
     def _add_row(self, X: Any, y: Any, declared: Any) -> bool:
         """The short way, for one dict with nothing new in it but categories. False if it is not."""
@@ -143,6 +163,9 @@ class HoeffdingTree(TreeClassifier):
         known = None if is_new else self.classes_
         table = X if isinstance(X, Sample) else as_named(X, y, stream.schema.names)
         label = y if isinstance(y, str) else None
+        spelt = headers_of(table)
+        for headers in () if is_new else spelt:
+            unknown_headers(stream, headers, label or self.target_)
         if isinstance(X, Sample):
             batch = read_sample(X, y)
         else:
@@ -163,7 +186,7 @@ class HoeffdingTree(TreeClassifier):
             for place in np.flatnonzero(~np.isin(self.classes_, [] if known is None else known)):
                 stream.add_class(int(place))
         cells = stream.encoded(batch.columns, batch.size)
-        stream.schema.note_headers(table)
+        stream.schema.note_headers(spelt)
         stream.add(cells, self.classes_.searchsorted(labels), self._policy())
 
     def _views(self) -> _Views:
@@ -172,14 +195,9 @@ class HoeffdingTree(TreeClassifier):
         return views
 
     def _read(self, X: Any, y: Any = None) -> Sample:
-        """A column that a list of dicts leaves out is empty, unless it leaves out all."""
-        X = [X] if _is_row(X) else X
+        X = X if (row := as_row(X)) is None else [row]
         if type(X) is list and X and all(type(row) is dict for row in X):
-            schema = self.stream_.schema
-            given = {schema.find(header) for header in {key for row in X for key in row}}
-            if given != {None}:
-                absent = (name for place, name in enumerate(schema.names) if place not in given)
-                X = [X[0] | dict.fromkeys(absent), *X[1:]]
+            X = completed(self.stream_, X, y if isinstance(y, str) else self.target_)
         return super()._read(X, y)
 
     def __getattr__(self, name: str) -> Any:
@@ -243,14 +261,6 @@ class HoeffdingTree(TreeClassifier):
     @property
     def _kept(self) -> str:
         return f"last {min(self.stream_.seen, WINDOW):,}"
-
-
-def _is_row(X: Any) -> bool:
-    """Whether `X` is a dict of cells, rather than of columns."""
-    if not isinstance(X, dict):
-        return False
-    cell = next(iter(X.values()), None)
-    return isinstance(cell, str) or not hasattr(cell, "__len__")
 
 
 def _with_classes(known: NDArray[Any] | None, labels: NDArray[Any], declared: Any) -> NDArray[Any]:

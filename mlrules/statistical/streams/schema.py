@@ -1,8 +1,9 @@
 """`Schema`: the columns of a stream, and how each batch is read in the light of earlier ones."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain
 from math import nan
 from typing import Any
 
@@ -48,10 +49,9 @@ class Schema:
             self.features.append(Feature(usable_name(name)))
         return place
 
-    def note_headers(self, table: Any) -> None:
+    def note_headers(self, given: Iterable[tuple[Any, ...]]) -> None:
         headers = {place: header for header, place in self.places.items()}
-        records = table if type(table) is list else [getattr(table, "columns", ())]
-        for header in {header: None for record in records for header in record}:
+        for header in chain.from_iterable(given):
             if isinstance(header, str) and (found := self.find(header)) is not None:
                 headers[found] = header
         self.places = {header: place for place, header in headers.items()}
@@ -88,7 +88,8 @@ class Schema:
                 return next(iter(read_columns({header: [*cells]}, None).items()))
             raise NotPlainError
         feature = self.features[place]
-        if feature.kind == "text" and (coded := coded_cells(getattr(cells, "array", cells))):
+        cells = getattr(cells, "values", cells)
+        if feature.kind == "text" and (coded := _coded(cells)):
             known = feature.spellings
             texts = tuple(v if v in known else plain_cell(v, "text") or "" for v in coded[1])
             return feature.name, Column("text", codes=np.asarray(coded[0], np.int32), values=texts)
@@ -109,3 +110,11 @@ class Schema:
             if len(np.unique(cells[cells == cells])) <= _FEW:
                 return second_reading(column) or Need("text")
         return Need(kind)
+
+
+def _coded(cells: Any) -> tuple[Any, list[Any]] | None:
+    """As `coded_cells`, but None may be a value. Arrow alone is quicker than through pandas."""
+    if type(cells).__name__ != "ArrowStringArray":
+        return coded_cells(cells)
+    coded = cells.__arrow_array__().dictionary_encode("encode").combine_chunks()
+    return coded.indices.to_numpy(), coded.dictionary.to_pylist()

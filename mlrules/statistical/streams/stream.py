@@ -4,11 +4,14 @@ A row is counted in its leaf at once. All else happens at *looks*, which come af
 errors, so the tree does not depend on how the rows were cut into batches.
 """
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from math import nan
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mlrules.fitting.arrays import Floats
 from mlrules.fitting.column import Columns
@@ -16,13 +19,15 @@ from mlrules.learner import saved
 from mlrules.statistical.streams.drift import drifted
 from mlrules.statistical.streams.features import FIRST, RANGES
 from mlrules.statistical.streams.nodes import Indices, Nodes
+from mlrules.statistical.streams.pairs import MOST_COLUMNS, paired_split
 from mlrules.statistical.streams.schema import Schema
-from mlrules.statistical.streams.splits import best_splits, entropies
+from mlrules.statistical.streams.splits import Split, best_splits, entropies
 
 WINDOW, MAX_COUNTS = 2000, 2**25
 _SOONEST = 64  # rows from one look to the next, when a concept is new
 _REVIEW = 4 * WINDOW  # the most rows between two reviews of the columns
 _RETRY = 1.5  # the growth of a leaf between two tries to split it
+_STALLED = 1000  # the rows after which a leaf that no test splits tries pairs of tests
 _SPARE = 1 / 8  # the share of the leaves that must be free after a drift
 _AT_ONCE = 2**20  # counts in one search for splits
 
@@ -187,17 +192,21 @@ class Stream:
 
     def _count(self, rows: Indices, only: list[int] | None = None) -> None:
         """Add `rows` to the histograms of their leaves, for all columns or `only` some."""
-        table, features, leaves = self.nodes.table, self.schema.features, self.reached[rows]
+        table, leaves = self.nodes.table, self.reached[rows]
         if only is None:
             table["rows"] += np.bincount(leaves, minlength=len(table))
-        columns, cells = only or range(len(features)), self.cells.take(rows, axis=1)
-        bins = np.array([features[j].binned(cells[j]) for j in columns], np.intp)
+        columns = only or range(len(self.cells))
+        bins = self._bins(rows, columns)
         self._reserve(3, int(bins.max(initial=0)) + 1)
         _, slots, width, depth = self.histograms.shape
         bins += (self.labels[rows] * slots + table["slot"][leaves]) * (width * depth)
         bins += np.array(columns)[:, None] * depth
         self.histograms = np.ascontiguousarray(self.histograms)
         np.add.at(self.histograms.ravel(), bins.ravel(), 1.0)
+
+    def _bins(self, rows: Indices, columns: Sequence[int]) -> Indices:
+        features, cells = self.schema.features, self.cells.take(rows, axis=1)
+        return np.array([features[j].binned(cells[j]) for j in columns], np.intp)
 
     def _reserve(self, axis: int, size: int) -> None:
         if size > (shape := self.histograms.shape)[axis]:
@@ -213,18 +222,11 @@ class Stream:
         nodes, leaves, most = self.nodes, self.nodes.leaves(), self._most_leaves(policy)
         if (room := most - len(leaves)) <= 0:
             return False
-        is_text = np.array([feature.kind == "text" for feature in self.schema.features])
-        ready, parted = self._ready(leaves, policy), 0
-        step = max(_AT_ONCE // self.histograms[:, 0].size, 1)
-        for some in (ready[start : start + step] for start in range(0, len(ready), step)):
-            counts = self.histograms.take(nodes.table["slot"][some], axis=1)
-            for place, split in [*best_splits(counts, is_text, policy.bar).items()][
-                : room - parted
-            ]:
-                feature = self.schema.features[split.column]
-                self.histograms[:, nodes.table["slot"][some[place]]] = 0
-                nodes.split(int(some[place]), split, feature, counts[:, place, split.column])
-                parted += 1
+        parted = 0
+        for leaf, split in islice(self._splits(self._ready(leaves, policy), policy.bar), room):
+            counts = self.histograms[:, nodes.table["slot"][leaf]]
+            nodes.split(leaf, split, self.schema.features[split.column], counts[:, split.column])
+            counts[:], parted = 0, parted + 1
         if parted:
             self._reserve(1, min(1 << (len(leaves) + parted).bit_length(), most))
             before, self.reached = self.reached, self.reached.copy()
@@ -233,6 +235,30 @@ class Stream:
             rows = self.recent(self.since)
             self._count(rows[self.reached[rows] != before[rows]])
         return bool(parted)
+
+    def _splits(self, leaves: Indices, bar: float) -> Iterator[tuple[int, Split]]:
+        is_text = np.array([feature.kind == "text" for feature in self.schema.features])
+        step = max(_AT_ONCE // self.histograms[:, 0].size, 1)
+        for some in (leaves[start : start + step] for start in range(0, len(leaves), step)):
+            counts = self.histograms.take(self.nodes.table["slot"][some], axis=1)
+            found = best_splits(counts, is_text, bar)
+            for place, leaf in enumerate(some.tolist()):
+                if split := found.get(place) or self._paired(leaf, counts[:, place], is_text, bar):
+                    yield leaf, split
+
+    def _paired(
+        self, leaf: int, counts: Floats, is_text: NDArray[np.bool_], bar: float
+    ) -> Split | None:
+        """Of many columns, each try draws some."""
+        if self.nodes.table["rows"][leaf] < min(_STALLED, (self.seen - self.since) / 2):
+            return None
+        rows = self._counted(self.since)
+        if len(rows := rows[self.reached[rows] == leaf]) <= 2 * bar:
+            return None
+        some = np.random.default_rng(self.seen).permutation(len(is_text))[:MOST_COLUMNS]
+        bins, sizes = self._bins(rows, some.tolist()), counts.sum(axis=0)[some]
+        split = paired_split(bins, self.labels[rows], sizes, is_text[some], bar)
+        return split._replace(column=int(some[split.column])) if split else None
 
     def _ready(self, leaves: Indices, policy: Policy) -> Indices:
         """Those that have grown enough since their last try, and are mixed enough to pass."""
@@ -262,4 +288,5 @@ class Stream:
         np.add.at(self.nodes.counts[top], self.labels[rows[self.reached[rows] == top]], 1)
         self._count(counted[self.reached[counted] == top])
         while top:  # its errors are no news to its ancestors
-            table["lately"][top := table["parent"][top]] = 0
+            top = table["parent"][top]
+            table["lately"][top] = 0
