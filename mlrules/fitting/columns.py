@@ -1,6 +1,5 @@
 """Reading the `X` of a learner: an array of numbers as it is, and anything else as columns."""
 
-import re
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,17 +9,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mlrules.fitting.arrays import Floats, matrix
+from mlrules.fitting.arrays import matrix
 from mlrules.fitting.column import Column as Column
 from mlrules.fitting.column import Columns as Columns
 from mlrules.language.errors import InputError
 from mlrules.language.needs import Need
 
 if TYPE_CHECKING:
-    from mlrules.tables.table import Field, Spelling, Table
-
-_SINCE = " - DATE '1970-01-01'"
-_MAY_BE_DATE = re.compile(r"(?=.*[a-z]{3})(?=.*\b[12]\d{3}\b).{,40}", re.IGNORECASE)
+    from mlrules.tables.table import Spelling, Table
 
 
 @dataclass(frozen=True)
@@ -104,6 +100,8 @@ def read_columns(X: Any, needs: Mapping[str, Need] | None) -> Columns:
         raise InputError(f"{table.name} has no rows")
     for problem in problems(table).values():
         raise InputError(problem)
+    from mlrules.fitting.fetching import columns_of
+
     found |= columns_of(table, table.fields, needs)
     return {name: found[name] for name in plain or found}
 
@@ -150,32 +148,3 @@ def problems(table: "Table") -> dict[int, str]:
     query = f"SELECT position, problem FROM {table.relation} WHERE problem IS NOT NULL ORDER BY 1"
     found = table.database.execute(query).fetchall()
     return {position: f"{table.locate(position)}: {problem}" for position, problem in found}
-
-
-def columns_of(
-    table: "Table", fields: Mapping[str, "Field"], needs: Mapping[str, Need] | None
-) -> Columns:
-    return {name: _column(table, f, (needs or {}).get(name, Need())) for name, f in fields.items()}
-
-
-def _column(table: "Table", field: "Field", need: Need) -> Column:
-    def fetched(sql: str) -> Any:
-        query = f"SELECT {sql} AS cell FROM {table.relation} ORDER BY position"
-        return table.database.execute(query).fetchnumpy()["cell"]
-
-    def numbers(cell: str) -> Floats:
-        return np.asarray(fetched(f"coalesce(({cell})::DOUBLE, 'NaN'::DOUBLE)"))
-
-    if field.kind == "date":
-        return Column("date", numbers(field.sql + _SINCE), locate=table.locate)
-    if field.kind in ("whole", "number"):
-        return Column("number", numbers(field.sql), locate=table.locate)
-    cells, is_mixed = fetched(f"{field.sql}::VARCHAR").tolist(), field.kind == "mixed"
-    column = Column.of_texts(cells, is_mixed=is_mixed, locate=table.locate).respelt(str)
-    if column.values and need.kind == "any" and all(map(_MAY_BE_DATE.fullmatch, column.values)):
-        from mlrules.tables.dates import with_month_name
-
-        days = numbers(with_month_name(field.sql) + _SINCE)
-        if (np.isnan(days) == column.is_empty).all():
-            return Column("date", days, locate=table.locate)
-    return column
