@@ -43,6 +43,8 @@ def check_unpacked(name: str, packed: int, unpacked: int) -> None:
 
 
 def guess_encoding(data: bytes) -> str:
+    if data.isascii() and b"\0" not in data:  # chardet is slow to start
+        return "ascii"
     import chardet
 
     sample = data.lstrip(_PLAIN)  # chardet weighs only the start, and plain ASCII tells it nothing

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
-from importlib.resources import files
 
 from lark import Lark
 from lark.lexer import PatternRE, TerminalDef
 from wcwidth import wcwidth
 
 from mlrules.language.errors import Error
+from mlrules.language.grammar import parser_for
 from mlrules.language.parser import parse_statements, with_newlines
 from mlrules.language.syntax import RULES_INFIX, RULES_PREFIX
 from mlrules.language.theory import Theory
@@ -77,16 +77,15 @@ def _states(text: str, theory: Theory) -> bool:
         return False
 
 
+def _without_runs(terminal: TerminalDef) -> None:
+    if terminal.name == "FACTS":
+        terminal.pattern = PatternRE("(?!).")
+
+
 @cache
 def tokenizer() -> Lark:
     """The language's grammar, without the short cut that makes a run of facts one token."""
-
-    def without_runs(terminal: TerminalDef) -> None:
-        if terminal.name == "FACTS":
-            terminal.pattern = PatternRE("(?!).")
-
-    grammar = files("mlrules.grammars").joinpath("rules.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", start="theory", edit_terminals=without_runs)
+    return parser_for(__file__, start="theory", edit_terminals=_without_runs)
 
 
 def _pieces(text: str) -> Iterator[_Piece]:

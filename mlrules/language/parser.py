@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 from lark import Lark, UnexpectedInput, UnexpectedToken
@@ -13,6 +12,7 @@ from mlrules.language import textbook, tokens
 from mlrules.language.builder import Builder, Sentence, current_file
 from mlrules.language.declarations import check_names
 from mlrules.language.errors import Error, InputError, LimitError, ParseError, Source
+from mlrules.language.grammar import parser_for
 from mlrules.language.statements import Case, Clause, Declaration, Statement, expand
 from mlrules.language.terms import Term, Value, indicator
 from mlrules.language.theory import Theory, Written
@@ -71,8 +71,7 @@ def _settled(statement: Statement, defined: set[tuple[str, int]]) -> Statement:
 
 @cache
 def _lark() -> Lark:
-    grammar = files("mlrules.grammars").joinpath("rules.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", start=["theory", "query"], transformer=Builder())
+    return parser_for(__file__, start=["theory", "query"], transformer=Builder())
 
 
 def _parse(text: str, file: str, start: str) -> Any:
