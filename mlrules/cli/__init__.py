@@ -3,6 +3,7 @@
 Exit status: 0 for success or true, 1 for no answer or findings, 2 for an error.
 """
 
+import atexit
 import gc
 import os
 import sys
@@ -10,10 +11,24 @@ import sys
 from mlrules.engine.worker import warm_up
 from mlrules.language.errors import Error
 
+_THEORIES = (".rules", ".pl", ".b")
+
+
+def _needs_prolog(words: list[str]) -> bool:
+    """A guess, made before anything slow is imported. A wrong one only costs a little time."""
+    match words:
+        case [] | ["fmt", *_]:
+            return False
+        case ["learn" | "decide", *rest]:
+            return any(word.endswith(_THEORIES) or os.path.isdir(word) for word in rest)
+    return True
+
 
 def main() -> None:
     gc.set_threshold(100_000)  # imports and examples make many objects, and little garbage
-    warm_up()  # SWI-Prolog starts while Python imports and parses
+    atexit.register(gc.freeze)  # or the last collections visit every object of every module
+    if _needs_prolog(sys.argv[1:]):
+        warm_up()  # SWI-Prolog starts while Python imports and parses
     from mlrules.cli.commands import mlrules
 
     for stream in (sys.stdout, sys.stderr):

@@ -12,6 +12,7 @@ from mlrules.fitting.column import Column, Columns
 from mlrules.statistical.conditions import Condition
 
 MAX_BINS = 254
+_TENS = 10 ** np.arange(302.0)
 
 
 class Bins:
@@ -90,9 +91,9 @@ def _cuts(column: Column) -> Floats:
 
 def roundest(lows: NDArray[Any], highs: NDArray[Any], is_whole: bool = False) -> Floats:
     """For each range from a low to below a high, its number with the fewest digits."""
-    powers = np.clip(np.floor(np.log10(np.maximum(highs - lows, 1e-300))), -20, 300)[:, None]
-    powers, fives = powers + np.array([1, 0, 0, -1, -1]), np.array([1, 5, 1, 5, 1])
-    up, down = 10 ** np.maximum(powers, 0), 10 ** np.maximum(-powers, 0)
+    powers = np.clip(np.floor(np.log10(np.fmax(highs - lows, 1e-300))), -20, 300)[:, None]
+    powers, fives = powers.astype(np.intp) + np.array([1, 0, 0, -1, -1]), np.array([1, 5, 1, 5, 1])
+    up, down = _TENS.take(powers, mode="clip"), _TENS.take(-powers, mode="clip")
     middles = (lows / 2 + highs / 2)[:, None]
     near = np.round(middles / up * down / fives) * fives * up / down + 0.0
     fits = (near >= lows[:, None]) & (near < highs[:, None])

@@ -37,6 +37,12 @@ class Scanner:
         bits = np.concatenate([self._prices(j) for j in range(len(sizes))], axis=1).ravel()
         self._allowed = np.flatnonzero(np.isfinite(bits))
         self._allowed_bits = bits[self._allowed]
+        forms, places = np.divmod(self._allowed, len(self._code))
+        self._ends = np.cumsum(sizes) - 1
+        self._sources = places + len(self._code) * (forms % len(_FORMS) == _ONLY)
+        self._with_empty = np.flatnonzero(forms % len(_FORMS) == _UP_TO_OR_EMPTY)
+        self._empties = self._last[places[self._with_empty]]
+        self._opposite_columns = self._column[places[forms >= len(_FORMS)]]
 
     def best(
         self, wanted: Rows, unwanted: Rows, merit: Merit, is_exact: bool = False
@@ -85,14 +91,7 @@ class Scanner:
     def _best(self, counts: Floats, merit: Merit) -> Test | None:
         line = self._line(counts)
         counts = counts.take(line, axis=1)
-        running = counts.cumsum(axis=1)
-        passed = np.empty((2, 2 * len(_FORMS), len(line)))
-        passed[:, _UP_TO] = running - (running - counts).take(self._first, axis=1)
-        passed[:, _UP_TO_OR_EMPTY] = passed[:, _UP_TO] + counts.take(self._last, axis=1)
-        passed[:, _ONLY] = counts
-        totals = passed[:, _UP_TO].take(self._last, axis=1)[:, None]
-        passed[:, len(_FORMS) :] = totals - passed[:, : len(_FORMS)]
-        wanted, unwanted = passed.reshape(2, -1).take(self._allowed, axis=1).clip(0)
+        (wanted, unwanted), totals = self._passed(counts)
         worth = merit(wanted, unwanted, self._allowed_bits)
         is_idle = (unwanted > totals[1].max() - 1e-9) & (unwanted > 0)
         worth[(wanted < 1e-9) | is_idle] = -np.inf
@@ -100,6 +99,18 @@ class Scanner:
             return None
         form, place = divmod(int(self._allowed[best]), len(line))
         return self._test(form, place, line, counts)
+
+    def _passed(self, counts: Floats) -> tuple[Floats, Floats]:
+        """The weight that each allowed test passes, and that in each column."""
+        up_to = counts.cumsum(axis=1)
+        up_to -= (up_to - counts).take(self._first, axis=1)
+        totals = up_to.take(self._ends, axis=1)
+        passed = np.concatenate([up_to, counts], axis=1).take(self._sources, axis=1)
+        if len(self._empties):
+            passed[:, self._with_empty] += counts.take(self._empties, axis=1)
+        opposites = passed[:, len(self._sources) - len(self._opposite_columns) :]
+        np.subtract(totals.take(self._opposite_columns, axis=1), opposites, out=opposites)
+        return np.maximum(passed, 0, out=passed), totals
 
     def _line(self, counts: Floats) -> NDArray[np.intp]:
         """The slots in order. Categories of which little is known stand in the middle."""

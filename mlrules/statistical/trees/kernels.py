@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mlrules.fitting.kernels import Kernel
+from mlrules.fitting.kernels import ExactKernel
 
 Array = NDArray[Any]
 
 
-@Kernel
+@ExactKernel
 def count_rows(codes: Array, labels: Array, rows: Array, starts: Array, counts: Array) -> None:
     for row in rows:
         label = labels[row]
@@ -24,7 +24,7 @@ def count_rows(codes: Array, labels: Array, rows: Array, starts: Array, counts: 
             counts[starts[column] + codes[row, column], label] += 1
 
 
-@Kernel
+@ExactKernel
 def sort_rows(codes: Array, rows: Array, counts: Array, branches: Array, totals: Array) -> Array:
     """Group `rows` by the branch of their code, and return where each group ends.
 
@@ -44,7 +44,7 @@ def sort_rows(codes: Array, rows: Array, counts: Array, branches: Array, totals:
     return places[:-1]
 
 
-@Kernel
+@ExactKernel
 def line_up(
     counts: Array, starts: Array, is_ordered: Array, leaders: Array, sizes: Array, lines: Array
 ) -> int:
@@ -87,7 +87,7 @@ def line_up(
     return written
 
 
-@Kernel
+@ExactKernel
 def rate_cuts(
     counts: Array,
     sizes: Array,
@@ -131,7 +131,7 @@ def rate_cuts(
                 ratings[number, 2] = cut
 
 
-@Kernel
+@ExactKernel
 def choose_line(
     lines: Array,
     ratings: Array,
