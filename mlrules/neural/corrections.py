@@ -1,5 +1,6 @@
 """The epochs of a perceptron. A unit is a row of weights, and then its threshold."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -48,9 +49,10 @@ class Training:
         """Present the rows in `order` to the units that still err, and count their errors."""
         errors = np.zeros_like(self._errors)
         survivors = self.units.copy() if self._rule == "pocket" else self.units[:0]
+        indices = order.astype(np.uintp), self._active.astype(np.uintp)  # spares tests of the sign
         with np.errstate(all="ignore"):
             self._traced = self._epoch(
-                *(self._rows, self._desired, order, self._active, self.units, self._aged),
+                *(self._rows, self._desired, *indices, self.units, self._aged),
                 *(survivors, errors, self._trace, self._traced),
                 *(epoch, self._steps, float(self._rate), self._is_delta),
             )
@@ -71,11 +73,13 @@ class Training:
 
     def result(self) -> Floats:
         """The rule `auto` is the last weights if they are right, and else the average."""
-        if self._rule == "averaged" or (self._rule == "auto" and not self.has_converged()):
+        if self._rule == "averaged" or (self._rule == "auto" and not self.has_converged):
             return self.units - self._aged / self._steps
         return self._pocket if self._rule == "pocket" else self.units
 
+    @cached_property
     def has_converged(self) -> bool:
+        """To be asked only after the last epoch."""
         return not self._wrong(self.units).any()
 
     def widest_margin(self) -> float:
@@ -108,8 +112,8 @@ class Training:
 def _epoch(
     rows: Floats,
     desired: NDArray[np.bool_],
-    order: _Counts,
-    active: _Counts,
+    order: NDArray[np.uintp],
+    active: NDArray[np.uintp],
     units: Floats,
     aged: Floats,
     survivors: Floats,

@@ -113,7 +113,7 @@ class Perceptron(Network):
         units = units if len(labels) > 2 else units[0]
         self.weights_, self.threshold_ = units[..., :-1], units[..., -1][()]
         self.classes_, self.loss_curve_ = labels, np.array(errors)
-        self.converged_, self.margin_ = training.has_converged(), training.widest_margin()
+        self.converged_, self.margin_ = training.has_converged, training.widest_margin()
         self.separable_ = True if self.converged_ else False if self.margin_ == 0 else None
         self.corrections_ = training.corrections()
 
