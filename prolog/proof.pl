@@ -15,6 +15,7 @@
 :- use_module(runtime, [at/3, late_goal/3]).
 :- use_module(store, [declared_for/3, fact_place/3]).
 :- use_module(translate).
+:- autoload(library(apply), [maplist/3]).
 :- use_module(library(lists), [append/3, member/2]).
 
 /** <module> Proofs, recorded as they are found
@@ -223,26 +224,30 @@ step_code(if(_, Arrow, Taken, Test, Then, Else), Context, (If ; ElseCode, Taken 
     If =.. [Arrow, TestCode, (ThenCode, Taken = then)].
 
 %   The record of a tabled goal is its answer as it is now, before any later goal binds more of it.
+%   Constants need no copy, and atomic/1 finds them without the cost of a call.
 
-keeping(Goal, Record, Code) :-
-    Code = (Live = Goal, ( ground(Live) -> Record = '$tabled'(Live) ; Copy )),
-    Copy = system:copy_term('$tabled'(Live), Record).
+keeping(Goal, Record, ( Constant -> Record = '$tabled'(Goal) ; Copy )) :-
+    term_variables(Goal, Variables),
+    maplist(atomic_test, Variables, Tests),
+    conjunction(Tests, Constant),
+    Copy = system:copy_term('$tabled'(Goal), Record).
+
+atomic_test(Variable, atomic(Variable)).
 
 %   A tabled answer keeps the first record that any table finds for it. That record rests only on
 %   answers found before it, so following records never goes round in a circle.
 
 justify(Answer, Record) :-
-    nb_getval(justified, Answers-Records),
-    (   trie_insert(Answers, Answer)
-    ->  trie_insert(Records, Answer, Answer-Record)
-    ;   true
+    nb_getval(justified, Records),
+    (   trie_lookup(Records, Answer, _)
+    ->  true
+    ;   trie_insert(Records, Answer, Answer-Record)
     ).
 
 no_justifications :-
-    findall(Trie, ( nb_current(justified, Old), arg(_, Old, Trie) ), Tries),
-    trie_new(Answers),
+    findall(Trie, nb_current(justified, Trie), Tries),
     trie_new(Records),
-    nb_setval(justified, Answers-Records),
+    nb_setval(justified, Records),
     forall(member(Trie, Tries), trie_destroy(Trie)).
 
                  /*******************************
@@ -301,7 +306,7 @@ each_fired([Part|Parts], Theory) -->
     each_fired(Parts, Theory).
 
 justification(Answer, Instance, Record) :-
-    nb_getval(justified, _-Records),
+    nb_getval(justified, Records),
     trie_lookup(Records, Answer, Instance-Record).
 
 %!  clause_steps(+Theory, +Id, ?Head, -Steps, -Names) is det.
