@@ -11,6 +11,7 @@ from mlrules.engine.items import load_requests
 from mlrules.engine.queries import Query, query_from, theory_from
 from mlrules.engine.rows import row_requests
 from mlrules.engine.session import MEMORY, TIMEOUT, Session
+from mlrules.engine.transients import Transients
 from mlrules.engine.trees import explanation_from, templates
 from mlrules.language.errors import InputError, suggest
 from mlrules.language.explanations import Explanation
@@ -44,6 +45,7 @@ class Engine:
         self._cases = dict.fromkeys(theory.cases)
         self._templates = templates(theory)
         self._streams = count()
+        self._transients = Transients(self._session)
 
     def ask(
         self, goal: Goal, /, *, case: str | None = None, limit: int | None = None, **given: Value
@@ -88,7 +90,9 @@ class Engine:
         with self._session.lock:
             inputs = self._session.inputs.extended(theory.statements)
             rows = self._session.table_requests(theory, sources(theory))
-            self._session.change([*load_requests(theory.statements, self._session.places), *rows])
+            places, first = self._session.places, self._session.places.next
+            self._session.change([*load_requests(theory.statements, places), *rows])
+            self._transients.added(clauses, theory.statements, range(first, places.next))
             self._session.inputs = inputs
             self._cases |= dict.fromkeys(theory.cases)
             self._templates += templates(theory)
@@ -101,12 +105,16 @@ class Engine:
         """Remove every global clause that is one of `clauses`, and count them. Variable names do
         not matter, and a fact with variables removes all of its instances.
         """
-        pairs = []
+        found = []
         for clause in expand(theory_from(clauses).statements):
             if not isinstance(clause, Clause):
                 raise InputError("only clauses can be removed", source=clause.source)
-            pairs.append(Term("-", clause.head, clause.body))
-        return int(self._session.change([wire.request(f"unload({wire.encode(pairs)})")])[0])
+            found.append(clause)
+        pairs = wire.encode([Term("-", clause.head, clause.body) for clause in found])
+        with self._session.lock:
+            removed = int(self._session.change([wire.request(f"unload({pairs})")])[0])
+            self._transients.removed(clauses, found, removed)
+        return removed
 
     def register(
         self, name: str, function: Callable[..., object], inputs: int | None = None

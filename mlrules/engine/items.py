@@ -1,6 +1,6 @@
 """Statements as the items that prolog/loading.pl takes in, and the places that they came from."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 
 from mlrules.engine.wire import Raw, encode, request
@@ -18,13 +18,17 @@ class Places:
     def __init__(self) -> None:
         self._starts: list[int] = []
         self._statements: list[Statement] = []
-        self._next = 1
+        self.next = 1
 
     def enter(self, statement: Statement) -> int:
-        self._starts.append(self._next)
+        self._starts.append(self.next)
         self._statements.append(statement)
-        self._next += 1 + (statement.text.count("\n") if isinstance(statement, Facts) else 0)
+        self.next += 1 + (statement.text.count("\n") if isinstance(statement, Facts) else 0)
         return self._starts[-1]
+
+    def forget(self, places: range) -> None:
+        start, stop = (bisect_left(self._starts, each) for each in (places.start, places.stop))
+        del self._starts[start:stop], self._statements[start:stop]
 
     def source(self, place: Value) -> Source | None:
         if not isinstance(place, int) or place < 1:

@@ -5,7 +5,7 @@ An atom is a Python tuple of its name and arguments. A tuple of ASP is an atom w
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise, product
+from itertools import islice, pairwise, product
 from typing import Any, NamedTuple
 
 from mlrules.language.errors import Error, ParseError, Source
@@ -17,7 +17,10 @@ Bindings = dict[Var, Any]
 _MOST_ATOMS = 100_000
 _MOST_DEPTH = 20
 _MOST_STEPS = 2_000_000
-_TOKEN = re.compile(r"""%\*.*?\*%|%[^\n]*|"(?:\\.|[^"\\\n])*"|\#?\w[\w']*|:-|\.\.|!=|==|\S""", re.S)
+_MOST_LITERALS = 100
+_TOKEN = re.compile(
+    r"""%\*.*?(?:\*%|\Z)|%[^\n]*|"(?:\\.|[^"\\\n])*"|\#?\w[\w']*|:-|\.\.|!=|==|\S""", re.S
+)
 
 
 class Literal(NamedTuple):
@@ -92,7 +95,7 @@ class _Reader:
         holds = not self.take("not")
         left = self.terms()
         if comparison := self.take("=", "==", "!="):
-            left = [("=", *pair) for pair in product(left, self.terms())]
+            left = [("=", *pair) for pair in islice(product(left, self.terms()), 2)]
         if len(left) != 1:
             raise _Stuck
         return Literal(_atom(left[0]), holds != (comparison == "!="))
@@ -104,7 +107,7 @@ class _Reader:
                 literals.append(self.literal())
         except _Stuck:
             return None
-        return literals if self.take(".") else None
+        return literals if self.take(".") and len(literals) <= _MOST_LITERALS else None
 
 
 def _atom(term: Any) -> Atom:
@@ -119,6 +122,8 @@ def read_rules(text: str, file: str) -> Iterator[Rule]:
     for token in _TOKEN.finditer(text):
         if token[0][0] != "%":
             pending.append(token)
+        elif token[0].startswith("%*") and not token[0].endswith("*%"):
+            raise _slip("this comment is never closed with *%", token, file)
         if token[0] == ".":
             line, counted = line + text.count("\n", counted, pending[0].start()), pending[0].start()
             yield _rule(pending, Source(file, line))
@@ -209,7 +214,7 @@ class _Model:
             candidates: list[Atom] = [("=", value, value)]
         else:
             candidates = self.by_name.get(atom[0], [])
-        self.steps += len(candidates)
+        self.steps += 1 + len(candidates)
         if self.steps > _MOST_STEPS:
             raise Error("this rule generates too much", "list the declarations", rule.source)
         found = [new for each in candidates if _matches(atom, each, new := dict(bindings))]

@@ -17,7 +17,6 @@ _OTHER_LANGUAGES = {
     "<>": "write X \\= Y for different terms, or X =\\= Y for different numbers",
     "<-": "write a rule as: head if conditions.",
     ".": "a full stop needs a space or a new line after it",
-    "/*": "this comment is never closed with */",
     "//": "a comment starts with %",
     "如果": "write `if`; the keywords are if, and, or, not, then and else",
     "#": "a comment starts with %",

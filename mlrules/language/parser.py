@@ -113,6 +113,8 @@ def _diagnose(unexpected: UnexpectedInput, text: str) -> tuple[int, str, str]:
         hint = f"a closing {closer} is missing" if closer else hint
         return unexpected.token.end_pos or 0, "the text ends too early", hint
     found = re.split(r"\s", text[offset : offset + 20])[0] or text[offset]
+    if found.startswith("/*"):
+        return offset, "this comment is never closed with */", ""
     if found[0] in "'\"`“‘":
         return offset, "this quote is never closed, or text cannot stand here", "check the quotes"
     if found[0] in ".。)]}）" and closer:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mlrules.language.errors import InputError
 from mlrules.language.needs import Need
-from mlrules.tables.raw import Request, Source
+from mlrules.tables.raw import Request, Source, check_width
 from mlrules.tables.rows import Row, spool
 from mlrules.tables.text import lines, plain_text
 
@@ -28,6 +28,7 @@ def _declared(name: str, attributes: Attributes, rows: Iterable[Row], request: R
         fault = None if size == width else f"the row has {size} values, but {width} are declared"
         return Row(row.line, row.cells[:width], fault)
 
+    check_width(name, len(attributes))
     headers = [header for header, _ in attributes]
     source = spool(name, headers, map(checked, rows), request, typed=False)
     columns = [replace(c, need=n) for c, (_, n) in zip(source.columns, attributes, strict=True)]
