@@ -19,7 +19,7 @@ from sklearn.svm import LinearSVC
 import mlrules as ml
 from benchmarks.measure import duration, faster, row
 
-SEEDS = range(5)
+SEEDS = range(10)
 LARGE, SAMPLE = 100_000, 2000
 
 

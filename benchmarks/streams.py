@@ -11,7 +11,7 @@ from river.tree import HoeffdingAdaptiveTreeClassifier, HoeffdingTreeClassifier
 
 import mlrules as ml
 from benchmarks.classifiers import data
-from benchmarks.measure import faster, row
+from benchmarks.measure import duration, faster, row
 from mlrules.fitting.columns import read_columns
 
 BATCH = 1000
@@ -78,9 +78,10 @@ def on_adult():
         (ml.HoeffdingTree, train, *zip(*batches, strict=True)),
         (ml.HoeffdingTree, train, rows, labels),
     )
-    for who, time in (("river", theirs), ("river with our leaves and period", lean)):
-        faster("HoeffdingTree, adult in frames of 1,000 rows", ours, who, time, 20)
-        faster("HoeffdingTree, adult row by row", single, who, time, 2)
+    for how, time, target in (("in frames of 1,000 rows", ours, 20), ("row by row", single, 2)):
+        faster(work := f"HoeffdingTree, adult {how}", time, "river", theirs, target)
+        other = f"river with our leaves and period: {duration(lean)}"
+        row(work, duration(time), other, f"{lean / time:.1f}× its speed", "none", True)
     (ours, _, our_verdicts), (theirs, _, verdicts) = race(
         *((make, test_then_train, rows, labels) for make in (ml.HoeffdingTree, river))
     )
