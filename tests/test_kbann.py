@@ -224,3 +224,9 @@ def test_the_gradient_through_shortcuts_is_the_slope_of_the_loss():
         layers.vector[place] += 1e-7
         assert (layers.loss(*row) - loss) / 1e-7 == pytest.approx(slope, abs=1e-5)
         layers.vector[place] -= 1e-7
+
+
+def test_a_misspelt_fixed_predicate_is_refused():
+    theory = ml.parse("@fixed adlt/1. p(R) if adult(R). adult(R) if x1(R, A), A > 17.")
+    with pytest.raises(ml.Error, match="adult"):
+        ml.KBANN(theory).fit([[10], [20]], [0, 1])

@@ -22,6 +22,7 @@ from mlrules.hybrid.kbann.network import RuleNetwork
 from mlrules.hybrid.kbann.probing import Fidelity, outcomes_for, probes_for
 from mlrules.hybrid.kbann.training import FAULTS, GRID, Trainer, chosen
 from mlrules.hybrid.kbann.translation import ROW, Derived, Translation
+from mlrules.language.declarations import check_fixed
 from mlrules.language.errors import InputError
 from mlrules.language.explanations import Explanation
 from mlrules.language.needs import Need
@@ -123,18 +124,22 @@ class KBANN(Estimator):
     def _train(
         self, columns: Columns, units: Any, generator: Any, is_late: Callable[[], bool]
     ) -> None:
-        free = [name for name in GRID if getattr(self, name) == "auto"]
-        first = Trainer(
-            epochs=self.epochs,
-            learning_rate=self.learning_rate,
-            generator=generator,
-            count=self._epochs,
-            is_late=is_late,
-            **{name: GRID[name][0] if name in free else getattr(self, name) for name in GRID},
-        )
+        given = {name: value for name in GRID[0] if (value := getattr(self, name)) != "auto"}
+        trainers = [
+            Trainer(
+                epochs=self.epochs,
+                learning_rate=self.learning_rate,
+                generator=generator,
+                count=self._epochs,
+                is_late=is_late,
+                **(settings | given),
+            )
+            for settings in GRID
+            if self.faults in ("auto", settings["faults"])
+        ]
         lesson = self._circuit()[1], columns, np.eye(len(self.classes_))[units]
-        train = chosen(first, free, *lesson)
-        self.settings_ = {name: getattr(train, name) for name in GRID}
+        train = chosen(trainers, *lesson)
+        self.settings_ = {name: getattr(train, name) for name in GRID[0]}
         self.weights_, self.thresholds_, self.loss_curve_ = train(*lesson)
 
     def _write(self, outcomes: theories.Outcomes, tested: Columns, is_cut_short: bool) -> None:
@@ -155,6 +160,7 @@ class KBANN(Estimator):
     def _adopt(self, theory: Theory, sample: Sample) -> NDArray[np.intp]:
         """Settle the target and its classes. Gives each row's index among them."""
         given, labels = classes(as_array(sample.size, sample.y))
+        check_fixed(theory.statements, sample.names)
         target = target_of(theory, sample.target)
         theory = task.checked(theory, target, sample.names)
         self.target_ = target[0]

@@ -37,11 +37,10 @@ FAULTS = {
     "conditions": Freedom(own=6, bias=2, weak=0.5),  # a few of them are wrong
     "counts": Freedom(own=0.5, bias=20, weak=0.25),  # they are right, but not all are needed
 }
-GRID: dict[str, tuple[Any, ...]] = {
-    "faults": (*FAULTS,),
-    "firmness": (1.0, 0.5),
-    "weight_decay": (1.0, 0.3),
-}
+GRID: tuple[dict[str, Any], ...] = (  # each of the faults, with the settings that suit it
+    {"faults": "conditions", "firmness": 1.0, "weight_decay": 1.0},
+    {"faults": "counts", "firmness": 0.5, "weight_decay": 0.3},
+)
 _STAGES = Stage(15, 0.1, 1), Stage(40, 1, 1), Stage(100, 1, 0.5), Stage(0, 1, 0.3)
 _SHIFT = 0.1  # a threshold's freedom, as a share of the rows
 _BATCH = 512
@@ -122,24 +121,16 @@ class Trainer:
 
 
 def chosen(
-    trainer: Trainer, free: Sequence[str], circuit: Circuit, columns: Columns, targets: Floats
+    trainers: Sequence[Trainer], circuit: Circuit, columns: Columns, targets: Floats
 ) -> Trainer:
-    """Each of the `free` settings in turn takes its other value in `GRID`, if that does better on
-    held-out rows. None does if there are too few rows to tell, or when time has run out.
-    """
-    if not (free and trainer.epochs) or len(targets) < _FEWEST_VALIDATED:
-        return trainer
-    rows = trainer.generator.permutation(len(targets))[:_MOST_VALIDATED]
+    """The one that does best on held-out rows; the first, if rows or time are too few to tell."""
+    first = trainers[0]
+    if len(trainers) == 1 or not first.epochs or len(targets) < _FEWEST_VALIDATED:
+        return first
+    rows = first.generator.permutation(len(targets))[:_MOST_VALIDATED]
     rows = rows[np.argsort(targets[rows].argmax(axis=1), kind="stable")]
-    lesson = circuit, taken(columns, rows), targets[rows]
-    best = _validated(trainer, *lesson)
-    for name in free:
-        if trainer.is_late():
-            break
-        other = replace(trainer, **{name: GRID[name][1]})
-        if (merit := _validated(other, *lesson)) > best and not trainer.is_late():
-            trainer, best = other, merit
-    return trainer
+    merits = [_validated(each, circuit, taken(columns, rows), targets[rows]) for each in trainers]
+    return first if first.is_late() else trainers[int(np.argmax(merits))]
 
 
 def _validated(trainer: Trainer, circuit: Circuit, columns: Columns, targets: Floats) -> float:
