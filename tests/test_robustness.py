@@ -63,6 +63,11 @@ def test_text_that_took_quadratic_time(text, words):
         ml.parse(text)
 
 
+def test_prolog_file_with_a_number_that_could_not_be_read_back(saved):
+    with pytest.raises(ml.LimitError, match="20,000 digits"):
+        ml.load(saved("p(" + "9" * 20_001 + ").", "t.pl"))
+
+
 def test_deeply_nested_goals(empty_engine):
     assert empty_engine.holds("not " * 100 + "(" + "true, " * 600 + "true)")
     with pytest.raises(ml.LimitError, match="nested"):

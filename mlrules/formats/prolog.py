@@ -3,12 +3,14 @@
 from mlrules.engine.session import Session
 from mlrules.engine.wire import named
 from mlrules.language import declarations
-from mlrules.language.errors import Source
+from mlrules.language.errors import LimitError, Source
 from mlrules.language.statements import Declaration, Facts, Statement
-from mlrules.language.terms import Term
+from mlrules.language.syntax import MOST_DIGITS
+from mlrules.language.terms import Term, subterms
 from mlrules.language.theory import Theory
 
 _HINT = "a .pl file is standard Prolog; `if`, `and` and @declarations belong in a .rules file"
+_TOO_LARGE = 10**MOST_DIGITS
 
 
 def read_prolog(text: str, file: str) -> list[Statement]:
@@ -25,6 +27,9 @@ def _statement(item: Term, file: str, text: str) -> Statement:
         case Term("include", (line, path)):
             return Declaration("include", path, Source(file, line))
         case Term("term", (line, term, names)):
+            if any(isinstance(each, int) and abs(each) >= _TOO_LARGE for each in subterms(term)):
+                message = f"a number has at most {MOST_DIGITS:,} digits"
+                raise LimitError(message, "put quotes around text", Source(file, line))
             return declarations.statement(named(term, names), Source(file, line))
     offset, problem = item.args
     from mlrules.language.parser import parse_error

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+MOST_DIGITS = 20_000  # of a number: converting it takes quadratic time
+
 
 class Operator(NamedTuple):
     """`left` and `right` are the highest priorities that the operands may have."""

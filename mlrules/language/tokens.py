@@ -7,7 +7,8 @@ from math import isinf
 
 from lark import Token
 
-_MOST_DIGITS = 20_000
+from mlrules.language.syntax import MOST_DIGITS
+
 _QUOTED_OR_COMMENT = (
     r"""(?<!\w)0'(?:\\.|''|.)|(?<!\w)\d\d?'(?=\w)|%[^\n]*|“[^”\n]*”?|‘[^’\n]*’?"""
     r"""|/\*.*?(?:\*/|\Z)"""
@@ -70,8 +71,8 @@ def unquote(token: Token, text: str | None = None) -> str:
 
 def number(token: Token) -> int | float | Fraction:
     """The value of a number in any of SWI-Prolog's notations."""
-    if len(token) > _MOST_DIGITS:  # converting takes quadratic time
-        raise Slip(token, f"a number has at most {_MOST_DIGITS:,} digits", "put quotes around text")
+    if len(token) > MOST_DIGITS:
+        raise Slip(token, f"a number has at most {MOST_DIGITS:,} digits", "put quotes around text")
     try:
         return _number(token)
     except (ValueError, TypeError, ArithmeticError):
