@@ -8,7 +8,7 @@ import numpy as np
 import mlrules as ml
 from benchmarks.measure import duration, row
 
-DISCOUNT, SEEDS, PATIENCE = 0.99, range(3), 8
+DISCOUNT, SEEDS, PATIENCE = 0.99, range(3), 7
 WORLDS = {
     "FrozenLake 4×4, firm": ("FrozenLake-v1", {"is_slippery": False}),
     "FrozenLake 4×4": ("FrozenLake-v1", {}),
@@ -22,11 +22,16 @@ def start_value(env, policy=None):
     model, shape = env.unwrapped.P, (env.observation_space.n, env.action_space.n)
     rows = [(s * shape[1] + a, *each) for s in model for a in model[s] for each in model[s][a]]
     pair, chance, after, reward, is_over = map(np.array, zip(*rows, strict=True))
-    values = np.zeros(shape[0])
+    values, state = np.zeros(shape[0]), pair // shape[1]
+    if policy is not None:
+        chance = chance * (np.take(policy, state) == pair % shape[1])
+        equations = np.eye(shape[0])
+        np.subtract.at(equations, (state, after), DISCOUNT * chance * ~is_over)
+        values = np.linalg.solve(equations, np.bincount(state, chance * reward))
+        return values @ env.unwrapped.initial_state_distrib
     for _ in range(2000):
         targets = reward + DISCOUNT * values[after] * ~is_over
-        q = np.bincount(pair, chance * targets).reshape(shape)
-        values = q.max(axis=1) if policy is None else q[np.arange(shape[0]), policy]
+        values = np.bincount(pair, chance * targets).reshape(shape).max(axis=1)
     return values @ env.unwrapped.initial_state_distrib
 
 

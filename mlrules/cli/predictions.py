@@ -40,7 +40,7 @@ def write_predictions(
     columns = columns_of(table, fields, needs)
     faults = encoding.faults(columns) | problems(table)
     group = group and [*columns][require_column(group, [*columns], source)]
-    if bag and faults:
+    if group and bag and faults:
         faults = _bag_mates(columns[group], faults)
     sound = np.setdiff1d(np.arange(table.size), [*faults])
     if faults:

@@ -24,7 +24,7 @@ MAX_UNITS = 5000
 _BATCH_ROWS = 4096
 _SENSED_ROWS = 2000
 _DECAY_IN_ALL = 0.025
-_MARGIN = 0.25  # unweighed inputs have broad bells, which still rise a little past those seen
+_TELLING = 3  # standard errors
 _BAGS_PER_INPUT = 2  # with fewer, a weight and a trend for each input would fit noise
 
 
@@ -111,8 +111,8 @@ class MultiInstance(GroupedNetwork):
         variances, relevance = inputs.var(axis=0), np.ones(inputs.shape[1])
         chances = even = np.full(len(inputs), 1 / len(inputs))
         may_weigh = len(starts) >= _BAGS_PER_INPUT * len(relevance)
-        margin = 0 if may_weigh else _MARGIN * np.ptp(inputs, axis=0)
-        self.range_ = inputs.min(axis=0) - margin, inputs.max(axis=0) + margin
+        wanted = None if may_weigh else targets[starts, 1:]
+        self.range_ = -_ceilings(-inputs, starts, wanted), _ceilings(inputs, starts, wanted)
         for turn in range(self.rounds if may_weigh or count < len(inputs) else 1):
             if turn and may_weigh:
                 sensed = generator.choice(len(inputs), min(len(inputs), _SENSED_ROWS), p=chances)
@@ -208,6 +208,19 @@ class MultiInstance(GroupedNetwork):
             return Bags(data, np.arange(len(data)), [*range(len(data))], False), y
         groups = numbered(column)
         return Bags(data, groups, column.take(np.unique(groups, True)[1]).cells(), True), y
+
+
+def _ceilings(inputs: Array, starts: Array, wanted: Array | None) -> Array:
+    """The highest value of each input. Given the classes `wanted` of the bags, only of an input
+    whose highest value in a bag tells of its class: to be far out on another is merely strange.
+    """
+    highest = np.maximum.reduceat(inputs, starts)
+    if wanted is None:
+        return np.asarray(highest.max(axis=0))
+    a, b = ((each - each.mean(axis=0)) / each.std(axis=0).clip(1e-12) for each in (wanted, highest))
+    explained = ((a.T @ b / len(starts)) ** 2).max(axis=0)
+    is_telling = explained * (len(starts) - 2) >= _TELLING**2 * (1 - explained)
+    return np.where(is_telling, highest.max(axis=0), np.inf)
 
 
 def _probabilities(scores: Array, starts: Array) -> Array:

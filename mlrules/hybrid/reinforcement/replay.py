@@ -67,7 +67,8 @@ class Replay:
     def variances(self, discount: float, values: Floats) -> Floats:
         """Of the mean target of each pair."""
         targets = self._rewards + discount * self._worth(values, values > -inf)[self.after]
-        return self.mean(np.square(targets - self.mean(targets)[self.pair])) / self.tries.clip(1)
+        spread = self.mean(np.square(targets - self.mean(targets)[self.pair]))
+        return np.asarray(spread / self.tries.clip(1))
 
     def mean(self, amounts: Floats) -> Floats:
         """Over the outcomes of each pair."""
@@ -80,7 +81,7 @@ class Replay:
 
     def leaders(self, values: Floats) -> NDArray[np.intp]:
         """The best pair of each state."""
-        return np.lexsort((-values, self.state))[self.starts]
+        return np.asarray(np.lexsort((-values, self.state))[self.starts])
 
     def sweep(
         self,

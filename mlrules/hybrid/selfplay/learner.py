@@ -9,7 +9,7 @@ from time import monotonic
 from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
-from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
+from threadpoolctl import ThreadpoolController
 
 from mlrules.fitting.estimator import Estimator
 from mlrules.fitting.settings import COUNT, FLAG, NONE, POSITIVE, SEED, Allowed, between, either
