@@ -68,6 +68,12 @@ def test_prolog_file_with_a_number_that_could_not_be_read_back(saved):
         ml.load(saved("p(" + "9" * 20_001 + ").", "t.pl"))
 
 
+@pytest.mark.parametrize("kind", ["0..N", "one_of([N])", "boolean"])
+def test_input_that_python_cannot_print(kind):
+    with pytest.raises(ml.InputError, match="age must be"):
+        ml.Engine(ml.parse(f"@input age: {kind}. age(ann, NN).".replace("N", "9" * 5000)))
+
+
 def test_deeply_nested_goals(empty_engine):
     assert empty_engine.holds("not " * 100 + "(" + "true, " * 600 + "true)")
     with pytest.raises(ml.LimitError, match="nested"):

@@ -69,14 +69,18 @@ def _integer(value: Value) -> Value:
     return int(number) if number is not None and number == int(number) else None
 
 
+def _spelt(value: Value) -> str:
+    return str(Decimal(value) if type(value) is int else value)  # str() refuses over 4,300 digits
+
+
 def _text(value: Value) -> Value:
-    return (
-        value if isinstance(value, str) else str(value).lower() if isinstance(value, int) else None
-    )
+    if isinstance(value, int):
+        return _spelt(value).lower()
+    return value if isinstance(value, str) else None
 
 
 def _boolean(value: Value) -> Value:
-    return _TRUTHS.get(str(plain_cell(value)).strip().lower())
+    return _TRUTHS.get(_spelt(plain_cell(value)).strip().lower())
 
 
 def _date(value: Value) -> Value:
@@ -128,11 +132,12 @@ class Column:
         self._read: Callable[[Value], Value]
         match kind:
             case Term("one_of", (members,)):
-                self._members = {_folded(str(m)): m for m in members} | {m: m for m in members}
-                self._read, self._wanted = self._member, "one of " + ", ".join(map(str, members))
+                self._members = {_folded(_spelt(m)): m for m in members} | {m: m for m in members}
+                self._read, self._wanted = self._member, "one of " + ", ".join(map(_spelt, members))
             case Term("..", (low, high)):
                 self._low, self._high = low, float(high) if high == "inf" else high
-                self._read, self._wanted = self._in_range, f"a number from {low} to {high}"
+                self._read = self._in_range
+                self._wanted = f"a number from {_spelt(low)} to {_spelt(high)}"
             case _:
                 self._read, self._wanted = _READERS[kind]
 
@@ -170,13 +175,14 @@ class Column:
             raise self._refusal(constant, source)
 
     def _refusal(self, value: Value, source: Source | None = None) -> InputError:
-        hint = suggest(str(value), map(str, self._members.values()))
-        return InputError(f"{self.name} must be {self._wanted}, not {value!r:.80}", hint, source)
+        hint = suggest(_spelt(value), map(_spelt, self._members.values()))
+        shown = _spelt(value) if type(value) is int else repr(value)
+        return InputError(f"{self.name} must be {self._wanted}, not {shown:.80}", hint, source)
 
     def _member(self, value: Value) -> Value:
         if type(value) is str and value in self._members:
             return self._members[value]
-        return self._members.get(_folded(str(plain_cell(value))))
+        return self._members.get(_folded(_spelt(plain_cell(value))))
 
     def _in_range(self, value: Value) -> Value:
         number = _number(value)
