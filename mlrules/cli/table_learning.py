@@ -72,7 +72,7 @@ def _learn(chosen: str | None, table: TableFile, request: "Request") -> bool:
     _describe(learner)
     if sample:
         _validate(learner, sample)
-    elif not hasattr(learner, "rules_"):
+    elif not (hasattr(learner, "rules_") or hasattr(learner, "held_out_accuracy_")):
         _score(learner, table, target, "the training rows")
     signal.setitimer(signal.ITIMER_REAL, 0)
     if request.test:
