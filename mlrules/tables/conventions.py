@@ -16,7 +16,8 @@ class Conventions:
     def shown_by(self, cells: Iterable[str]) -> str | None:
         """The option that some of `cells` demand, if none demands the other."""
         demanded: set[str] = set()
+        tests = [(o, re.compile(pattern, re.A).fullmatch) for o, pattern in self.patterns.items()]
         for cell in cells:
-            fits = [o for o, pattern in self.patterns.items() if re.fullmatch(pattern, cell, re.A)]
+            fits = [option for option, test in tests if test(cell)]
             demanded.update(fits if len(fits) == 1 else ())
         return demanded.pop() if len(demanded) == 1 else None

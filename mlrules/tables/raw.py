@@ -46,7 +46,7 @@ class Request:
 
     def score(self, row: Sequence[object]) -> int:
         """How many of the columns asked for `row` would give, if it were the header."""
-        return len(self.names.intersection(map(letters, row)))
+        return len(self.names.intersection(map(letters, row))) if self.names else 0
 
 
 @dataclass(frozen=True)
