@@ -7,7 +7,6 @@ from typing import Any, Self, TypeVar
 
 from mlrules.language.errors import Error, InputError, suggest
 
-
 Record = TypeVar("Record", bound=type)
 SAVED: dict[str, type] = {}
 

@@ -51,7 +51,7 @@ def decide(
     """Decide each row of TABLE by the targets of FILE, or by a .npz model, and write CSV."""
     check_output(output)
     model = ml.load_model(file) if is_model(file) else None
-    if model is not None and not hasattr(model, "rules_"):
+    if model is not None and (hasattr(model, "policy_") or not hasattr(model, "rules_")):
         from mlrules.cli.predictions import write_predictions
 
         if against or settings["why"] or settings["tables"]:
