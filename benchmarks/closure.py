@@ -12,6 +12,7 @@ Edges = set[tuple[int, int]] | set[tuple[str, str]]
 
 LEFT, RIGHT = "path(X, Z), edge(Z, Y)", "edge(X, Z), path(Z, Y)"
 GUARDED = f"{LEFT}, not closed(Z)"
+TABLED = f"{RIGHT}, not closed(Z)"  # the search does not cover it
 
 
 def random_graph(nodes: int = 1000) -> Edges:
@@ -61,4 +62,5 @@ def run() -> None:
     compare("a random graph, left recursion", random_graph(), LEFT)
     compare("a random graph, right recursion", random_graph(), RIGHT)
     compare("a random graph, with a condition", random_graph(), GUARDED)
+    compare("a random graph, right recursion with a condition", random_graph(), TABLED)
     compare("a grid, right recursion", grid(), RIGHT)
