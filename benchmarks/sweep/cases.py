@@ -90,6 +90,13 @@ CASES = [
         "decide t.rules t.csv",
     ),
     Case(
+        "decide-by-model",
+        inputs.claims,
+        (20, 1000),
+        {},
+        "learn t.csv --method perceptron --target pay -o m.npz; decide m.npz t.csv",
+    ),
+    Case(
         "policy",
         inputs.handbook,
         _RULES,
@@ -131,7 +138,14 @@ CASES = [
     _on_goals("speedup", "Speedup", "t", "learn t.rules --method speedup --goals goals.txt"),
     _on_goals("rote", "Rote", "t"),
     _on_goals("induction", "Induction", "known", "learn known.rules --method induction"),
-    _on_goals("version-space", "VersionSpace", "positive"),
+    Case(
+        "version-space",
+        inputs.crates,
+        (6, 100),
+        _learner(
+            f"VersionSpace({_THEORY})", "", "model.theory.examples", "model.theory.examples[:1]"
+        ),
+    ),
     _on_goals("revision-of-goals", "Revision", "flawed"),
     Case(
         "analogy",

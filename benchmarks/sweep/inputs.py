@@ -109,14 +109,22 @@ def depot(parcels: int) -> Files:
         goals.append(f"ships(p{i})\n")
     theory, known = ("\n".join(each) + "\n" for each in (lines, [lines[0], *lines[2:]]))
     flawed = theory.replace("sturdy(B) if made_of(B, steel).", "")
-    conjunctive = "\n".join(line for line in known.split("\n") if "@negative" not in line)
     return {
         "t.rules": theory,
         "known.rules": known,
         "flawed.rules": flawed,
-        "positive.rules": conjunctive,
         "goals.txt": "".join(goals),
     }
+
+
+def crates(count: int) -> Files:
+    """A small case for each example, of a concept that one rule covers."""
+    rng, lines = Random(count), []
+    for i in range(count):
+        stuff, sign = [("wood", "positive"), ("card", "negative")][i % 2]
+        facts = f"packed(p{i}, b{i}). made_of(b{i}, {stuff}). to(p{i}, {rng.choice(REGIONS)})."
+        lines.append(f"@case c{i} {{ {facts} @{sign} ships(p{i}). }}\n")
+    return {"t.rules": "".join(lines)}
 
 
 def handbook(rules: int) -> Files:

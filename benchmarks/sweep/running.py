@@ -44,7 +44,7 @@ def cost(case: Case, route: str, size: int) -> Cost:
         ]
         dearest = max(costs, key=lambda each: (each.failure, each.seconds))
         if route == "python" and not dearest.failure:
-            return dearest._replace(steps=json.loads(_last_line(Path(folder, "out"))))
+            return dearest._replace(steps=json.loads(Path(folder, "out").read_text()))
         return dearest
 
 
@@ -72,7 +72,7 @@ def _measure(arguments: list[str], folder: Path) -> Cost:
         sleep(0.03)
     child.returncode = status = os.waitstatus_to_exitcode(ended[1])
     has_failed = status not in (0, 1) or "Traceback" in (folder / "err").read_text()
-    failure = "stopped" if status < 0 else _last_line(folder / "err") if has_failed else ""
+    failure = "stopped" if status < 0 else _complaint(folder / "err") if has_failed else ""
     return Cost(ended[2].ru_utime + ended[2].ru_stime, peak / 2**20, failure=failure)
 
 
@@ -83,5 +83,5 @@ def _resident(pid: int) -> int:
     return 0
 
 
-def _last_line(path: Path) -> str:
-    return path.read_text().strip().rpartition("\n")[2]
+def _complaint(path: Path) -> str:
+    return [line for line in path.read_text().splitlines() if not line.startswith("hint:")][-1]
