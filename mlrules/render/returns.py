@@ -3,15 +3,15 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mlrules.fitting.arrays import Floats
 from mlrules.render.figures import Destination, drawing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def plot_returns(returns: Floats, path: Destination) -> "Figure":
+def plot_returns(returns: NDArray[np.float64], path: Destination) -> "Figure":
     """The return of each episode, and their running mean."""
     window, episodes = max(1, len(returns) // 50), np.arange(1, len(returns) + 1)
     sums = np.cumsum([0, *returns])
