@@ -222,3 +222,10 @@ def test_the_command_says_what_is_wrong(mlrules, tmp_path, options, message):
     done = mlrules("learn", "t.csv", *options)
     assert (done.returncode, done.stdout) == (2, "")
     assert message in done.stderr
+
+
+def test_the_command_prints_rules_that_a_learner_sets_only_when_fitted(mlrules, tmp_path):
+    (tmp_path / "t.rules").write_text("big(R) if size(R, S), S > 2.")
+    (tmp_path / "t.csv").write_text("size,big\n1,no\n2,no\n3,yes\n4,yes\n")
+    options = "--data t.csv --target big --method kbann --set epochs=0"
+    assert "big(R) if size(R, S)" in mlrules("learn", "t.rules", *options.split()).stdout

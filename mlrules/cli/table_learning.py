@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from inspect import signature
+from inspect import get_annotations, signature
 from tempfile import NamedTemporaryFile
 from typing import TYPE_CHECKING, Any, cast
 
@@ -107,7 +107,8 @@ def _learner(method: str, request: "Request") -> Any:
         raise ml.InputError(f"{method} starts from no theory", "give the table in place of --data")
     if request.plot and not hasattr(kind, "plot"):
         raise ml.InputError(f"{method} has no picture", "leave out --plot, or use --method tree")
-    may_give_rules = hasattr(kind, "rules_") or settings.get("learner") in ("rules", "tree")
+    has_rules = any("rules_" in {*vars(c), *get_annotations(c)} for c in kind.__mro__)
+    may_give_rules = has_rules or settings.get("learner") in ("rules", "tree")
     if not (may_give_rules or is_model(request.output)):
         raise ml.InputError(f"what {method} learns is kept in a model file", "add -o model.npz")
     theory = request.theory if request.data or method in BY_PLAYING else None
