@@ -11,7 +11,7 @@ revised(Clauses, Signs, Fixed, Edits) :-
     findall(Id-clause(Head, Body, []), nth1(Id, Clauses, Head-Body), Items),
     findall(Number, nth1(Number, Signs, _), Numbers),
     Options = [ columns([]), classes([]), fixed(Fixed), max_edits(5), seed(0), seconds(60),
-                validating(false)
+                memory(100000000), validating(false)
               ],
     with_theory(Theory,
                 ( loading:load(Theory, Items),
