@@ -42,13 +42,13 @@ def _interval(share: float, count: int, z: float = 1.96) -> tuple[float, float]:
     return max(middle - half, 0), middle + half
 
 
-def cross_validate(learner: Learner, sample: Sample) -> Validation:
-    """Ten stratified folds, of which a large sample needs only some."""
+def cross_validate(learner: Learner, sample: Sample, enough: int = _ENOUGH_TESTED) -> Validation:
+    """Ten stratified folds, or as few of them as test `enough` rows."""
     y = as_array(sample.size, sample.y).ravel()
     names, labels = classes(y)
     order = np.lexsort((np.random.default_rng(0).random(sample.size), labels))
     folds = [order[start::_FOLDS] for start in range(min(_FOLDS, sample.size))]
-    folds = folds[: -(-_ENOUGH_TESTED // len(folds[0]))]
+    folds = folds[: -(-enough // len(folds[0]))]
     verdicts = []
     for held_out in folds:
         rest = np.delete(np.arange(sample.size), held_out)

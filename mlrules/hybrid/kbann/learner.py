@@ -250,8 +250,10 @@ class KBANN(Estimator):
         return float(np.mean(self._predictions(rows.columns) == labels))
 
     def validate(self, X: Any, y: Any = None) -> Validation:
-        """The accuracy of these settings on rows that they did not learn from."""
-        return cross_validate(self, read_sample(X, y, keep_counters=True))
+        """The accuracy of these settings on rows that they did not learn from. A fit is slow,
+        so only enough of the ten folds are run to test 1,000 rows.
+        """
+        return cross_validate(self, read_sample(X, y, keep_counters=True), enough=1000)
 
     def fidelity(self, X: Any) -> float:
         """Of the rows that `decide` with `rules_` decides, the share with the network's class."""
