@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator
 
-from pygments.token import Comment, Operator
+from pygments.token import Comment
 
 from mlrules.render.lexer import FULL_STOP, RulesLexer
 
@@ -14,7 +14,7 @@ def split_queries(text: str) -> tuple[list[str], str]:
     for offset, kind, word in RulesLexer().get_tokens_unprocessed(text):
         if start is None and not (kind is Comment or word.isspace()):
             start = offset
-        if kind is Operator and word.startswith("/*"):  # a comment that is still open
+        if kind is not Comment and text.startswith("/*", offset):  # a comment that is still open
             break
         if kind is FULL_STOP:
             queries.append(text[start : offset + 1])

@@ -12,6 +12,8 @@ from mlrules.fitting.column import Columns
 from mlrules.statistical.conditions import Condition, TableRule
 from mlrules.statistical.rule_lists.rows import as_rows
 
+_LEAST_GAIN = 0.01  # of a row of average weight
+
 
 def cover(
     candidates: Sequence[TableRule],
@@ -50,7 +52,7 @@ def cover(
     rules: list[TableRule] = []
     while True:
         rest = [hits(left, label) for label in range(len(worth))]
-        if right + max(rest) > best:
+        if right + max(rest) > best + _LEAST_GAIN:
             best, chosen = right + max(rest), [*rules, TableRule((), rest.index(max(rest)))]
         rule = max(candidates, key=sureness, default=None)
         if rule is None or not sureness(rule) or len(rules) + 1 >= most:
