@@ -3,7 +3,7 @@
 import io
 import json
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
 from fractions import Fraction
 from importlib import import_module
@@ -62,16 +62,21 @@ def load_model(
     """The learner that `save` wrote to `path`. A file cannot make its theory trusted, or have it
     read other files: `tables` gives the file for the name of each `@import`.
     """
-    data = read_bytes(path)
+    files, data, imported = _files({} if tables is None else tables), read_bytes(path), set[str]()
+
+    def supplied(theory: Theory) -> Theory:
+        imported.update(theory.imports)
+        return _importing(theory, files) if files.keys() & theory.imports.keys() else theory
+
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            check_unpacked(str(path), len(data), _unpacked_size(archive))
+            check_unpacked(str(path), len(data), _unpacked_size(archive), "zip it uncompressed")
             model = json.loads(_member(archive, "model.json"))
             if model["format"] != FORMAT:
                 raise Error(f"{path} has model format {model['format']}", "upgrade mlrules")
             _public(model["learner"])  # its module declares the records that it saves
             settings, results = (
-                {name: _decoded(value, archive) for name, value in model[part].items()}
+                {name: _decoded(value, archive, supplied) for name, value in model[part].items()}
                 for part in ("settings", "results")
             )
         learner = _learner(model["learner"], settings, results)
@@ -79,22 +84,17 @@ def load_model(
         raise
     except Exception:  # zipfile, zlib, json and NumPy each have their own for a damaged file
         raise Error(f"{path} is not a model file of mlrules, or it is damaged") from None
-    if tables is not None:
-        _supply(learner, tables)
+    for name in files.keys() - imported:
+        raise InputError(f"the model imports no table {name}", suggest(str(name), imported))
     return learner
 
 
-def _supply(learner: Learner, tables: Mapping[str, str | PathLike[str]]) -> None:
+def _files(tables: Mapping[str, str | PathLike[str]]) -> dict[str, Path]:
     if not (
         isinstance(tables, Mapping) and all(isinstance(f, str | PathLike) for f in tables.values())
     ):
         raise InputError("tables must map names to files", 'as in {"part": "parts.csv"}')
-    theories = {name: each for name, each in vars(learner).items() if isinstance(each, Theory)}
-    imported = {name for theory in theories.values() for name in theory.imports}
-    for name in tables.keys() - imported:
-        raise InputError(f"the model imports no table {name}", suggest(str(name), imported))
-    files = {name: Path(file).absolute() for name, file in tables.items()}
-    vars(learner).update({name: _importing(each, files) for name, each in theories.items()})
+    return {name: Path(file).absolute() for name, file in tables.items()}
 
 
 def _importing(theory: Theory, files: Mapping[str, Path]) -> Theory:
@@ -177,12 +177,12 @@ def _parts(value: Any, archive: zipfile.ZipFile) -> tuple[str, Any]:
     raise Error(f"a model file cannot hold {value!r:.80}")
 
 
-def _decoded(value: Any, archive: zipfile.ZipFile) -> Any:
+def _decoded(value: Any, archive: zipfile.ZipFile, supplied: Callable[[Theory], Theory]) -> Any:
     if not isinstance(value, list):
         return value
     if value[0] == "Learner":
         _public(value[1])
-    kind, parts = value[0], [_decoded(part, archive) for part in value[1:]]
+    kind, parts = value[0], [_decoded(part, archive, supplied) for part in value[1:]]
     match kind:
         case "list" | "tuple":
             return parts if kind == "list" else tuple(parts)
@@ -193,10 +193,10 @@ def _decoded(value: Any, archive: zipfile.ZipFile) -> Any:
         case "int":
             return int(parts[0], 16)
         case "Theory":
-            return parse(parts[0])
+            return supplied(parse(parts[0]))
         case "verbatim":
             theory = parse(parts[0])
-            return Theory(theory.statements, theory.written, verbatim=True)
+            return supplied(Theory(theory.statements, theory.written, verbatim=True))
         case "Term":
             return unflatten(parts)[0]
         case "Step":

@@ -1,8 +1,10 @@
 """Faults that benchmarks/stress found, each at the smallest size that shows it."""
 
 import gzip
+import shutil
 import zipfile
 from random import Random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ import xlsxwriter
 
 import mlrules as ml
 from mlrules.language import files
+from mlrules.tables import text as text_files
 from mlrules.tables.table import read_table
 
 SAYING = ml.parse('@say p(X) "{X} is good".  p(X) if q(X).  q(a).')
@@ -20,9 +23,22 @@ def small_bombs(monkeypatch):
     monkeypatch.setattr(files, "_FREELY_UNPACKED", 1000)
 
 
-def test_gzip_bomb(small_bombs, saved):
+def test_gzipped_table_is_bounded_by_size_and_room(small_bombs, saved, monkeypatch):
+    path = saved(gzip.compress(b"a\n" + b"1\n" * 20_000), "t.csv.gz")
+    assert read_table(path).size == 20_000
+    for change in (
+        (text_files, "_FREELY_UNZIPPED", 1000),
+        (shutil, "disk_usage", lambda _: SimpleNamespace(free=1000)),
+    ):
+        with monkeypatch.context() as patch, pytest.raises(ml.LimitError, match="unpacks"):
+            patch.setattr(*change)
+            read_table(path)
+
+
+@pytest.mark.parametrize("text", [b"a" * 100_000, b"[" + b"{},\n" * 50_000], ids=["line", "array"])
+def test_gzip_bomb_that_would_be_held_in_memory(small_bombs, saved, text):
     with pytest.raises(ml.LimitError, match="unpacks"):
-        read_table(saved(gzip.compress(b"a\n" * 100_000), "t.csv.gz"))
+        read_table(saved(gzip.compress(text), "t.json.gz"))
 
 
 @pytest.mark.parametrize("read", [read_table, ml.load_model])
@@ -49,6 +65,30 @@ def test_stray_cell_in_a_workbook(tmp_path):
         read_table(tmp_path / "t.xlsx")
 
 
+def test_stray_cell_matters_only_in_a_sheet_that_is_loaded(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        book.add_worksheet("good").write_column("A1", ["name", "ann"])
+        (hidden := book.add_worksheet("old")).write("Z1048576", 1)
+        hidden.hide()
+    assert read_table(tmp_path / "t.xlsx").size == 1
+    with pytest.raises(ml.LimitError, match=r"(?s)t.xlsx:old .*Z1048576"):
+        read_table(f"{tmp_path / 't.xlsx'}:old")
+
+
+def test_tables_reach_the_theory_of_a_nested_learner(saved, tmp_path):
+    table = saved("who\nbob\n", "ban.csv")
+    theory = ml.load(saved('@import ban(who) from "ban.csv".', "t.rules"))
+    ml.SemiSupervised(ml.KBANN(theory)).save(tmp_path / "model")
+    model = ml.load_model(tmp_path / "model", tables={"ban": table})
+    assert model.learner.theory.imports["ban"].path.samefile(table)
+
+
+@pytest.mark.parametrize("learner", [ml.Revision(SAYING), ml.EBG(SAYING), ml.Analogy()])
+def test_learner_that_cannot_train_itself(learner):
+    with pytest.raises(ml.InputError, match="own guesses"):
+        ml.SemiSupervised(learner).fit({"age": [1, 2, 3]}, ["a", None, "b"])
+
+
 def test_errors_abridge_what_they_quote(empty_engine):
     with pytest.raises(ml.Error, match="nothing defines") as caught:
         empty_engine.ask("a" * 50_000)
@@ -64,7 +104,7 @@ def test_text_that_took_quadratic_time(text, words):
 
 
 def test_prolog_file_with_a_number_that_could_not_be_read_back(saved):
-    with pytest.raises(ml.LimitError, match="20,000 digits"):
+    with pytest.raises(ml.ParseError, match="20,000 digits"):
         ml.load(saved("p(" + "9" * 20_001 + ").", "t.pl"))
 
 
@@ -108,7 +148,7 @@ def test_facts_that_come_and_go_leave_the_journal(engine_for):
     engine = engine_for("p(0).")
     for number in range(1, 30):
         engine.add(f"q({number}).")
-        engine.remove(f"q({number - 1}).")
+        engine.remove(f"q( {number - 1} ). ")
     assert len(engine._session.journal) < 10
     engine.add("p(0).")
     assert engine.remove("p(0).") == 2
@@ -117,6 +157,39 @@ def test_facts_that_come_and_go_leave_the_journal(engine_for):
         engine.remove("r(1).")
     engine._session._worker.kill()
     assert (engine.ask("q(N)"), engine.holds("p(_) ; r(_)")) == ([{"N": 29}], False)
+
+
+def test_journal_tells_equal_numbers_apart_and_forgets_what_is_gone(engine_for):
+    engine = engine_for("p(0).")
+    engine.add("p(1).")
+    engine.remove("p(0).")
+    engine.add("p(1.0).")
+    engine.remove("p(1).")
+    engine._session._drop_worker()
+    assert repr(engine.ask("p(N)")) == "[{'N': 1.0}]"
+    engine.remove("p(1.0).")
+    assert not engine._transients._gone
+
+
+def test_interrupted_pruning_restores_no_fact(engine_for, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    engine = engine_for("p(0).")
+    engine.remove("p(0).")
+    engine.add("p(1).")
+    monkeypatch.setattr("mlrules.engine.transients._remove_last", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        engine.remove("p(1).")
+    engine._session._drop_worker()
+    assert not engine.holds("p(_)")
+
+
+def test_sweep_hides_no_failure(root, monkeypatch):
+    monkeypatch.syspath_prepend(root)
+    from benchmarks.sweep.running import _failure
+
+    assert [_failure(1, each, "") for each in [(0,), (1,)]] == ["status 1", ""]
 
 
 def test_journal_rebuilds_what_random_changes_left(engine_for):

@@ -1,5 +1,8 @@
 """What is kept or put off, so that a short run starts soon, changes no result."""
 
+from importlib.util import cache_from_source
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -26,6 +29,14 @@ def test_kept_tables_parse_alike_and_damaged_ones_are_built_again(owner, capsys)
     kept.write_bytes(kept.read_bytes()[:500])
     assert tree(owner) == built
     assert capsys.readouterr() == ("", "")
+
+
+def test_tables_of_an_earlier_source_are_deleted(owner):
+    (owner.parent / "__pycache__").mkdir()
+    stale = Path(cache_from_source(owner)).with_suffix(".0123abcd.tables")
+    stale.touch()
+    tree(owner)
+    assert not stale.exists()
 
 
 def test_tables_need_not_be_kept(owner):

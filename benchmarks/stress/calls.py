@@ -40,7 +40,7 @@ def change(engine: ml.Engine, random: Random) -> None:
     fact = f"mark(m{random.getrandbits(60)})"
     engine.add(f"{fact}.")
     assert engine.holds(fact)
-    assert engine.remove(f"{fact}.") == 1
+    assert engine.remove(random.choice([f"{fact}.", f" {fact} . "])) == 1
 
 
 def explain(engine: ml.Engine, random: Random) -> None:

@@ -11,6 +11,7 @@ Sizes = tuple[int, int]
 class Case(NamedTuple):
     """`sizes` are the tiny and the usual one. `python` has statements by the name of their step,
     `commands` are parted by semicolons, and `repl` is typed at a top level on t.rules.
+    A command may end with one of `statuses`.
     """
 
     name: str
@@ -19,6 +20,7 @@ class Case(NamedTuple):
     python: dict[str, str]
     commands: str = ""
     repl: str = ""
+    statuses: tuple[int, ...] = (0,)
 
 
 def _learner(learner: str, taught: str, rows: str, row: str) -> dict[str, str]:
@@ -81,6 +83,7 @@ CASES = [
         _steps(why=f"str(ml.Engine({_THEORY}).explain('ships(p1)'))"),
         "why t.rules ships(p1)",
         "why(ships(p0)). why(ships(p1)).",
+        statuses=(1,),
     ),
     Case(
         "decide",
@@ -105,7 +108,14 @@ CASES = [
             decide="for age in range(100): policy.decide({'age': age, 'region': 'east'})",
         ),
     ),
-    Case("check", inputs.handbook, _RULES, _steps(check=f"ml.check({_THEORY})"), "check t.rules"),
+    Case(
+        "check",
+        inputs.handbook,
+        _RULES,
+        _steps(check=f"ml.check({_THEORY})"),
+        "check t.rules",
+        statuses=(0, 1),
+    ),
     Case("fmt", inputs.handbook, _RULES, _steps(write=f"str({_THEORY})"), "fmt t.rules"),
     Case(
         "export",

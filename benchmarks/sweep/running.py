@@ -35,11 +35,12 @@ def routes(case: Case) -> list[str]:
 
 def cost(case: Case, route: str, size: int) -> Cost:
     """Of several commands, the dearest."""
+    statuses = case.statuses if route == "command" else (0,)
     with TemporaryDirectory() as folder:
         for name, text in (case.files(size) | {"typed": case.repl + "\n"}).items():
             Path(folder, name).write_text(text)
         costs = [
-            _measure([word.replace("{n}", str(size)) for word in words], Path(folder))
+            _measure([word.replace("{n}", str(size)) for word in words], Path(folder), statuses)
             for words in _arguments(case, route)
         ]
         dearest = max(costs, key=lambda each: (each.failure, each.seconds))
@@ -56,7 +57,7 @@ def _arguments(case: Case, route: str) -> Iterator[list[str]]:
             yield ["-m", "mlrules", *command.split()]
 
 
-def _measure(arguments: list[str], folder: Path) -> Cost:
+def _measure(arguments: list[str], folder: Path, statuses: tuple[int, ...]) -> Cost:
     with (
         (folder / "typed").open() as typed,
         (folder / "out").open("w") as out,
@@ -71,8 +72,7 @@ def _measure(arguments: list[str], folder: Path) -> Cost:
             os.kill(child.pid, signal.SIGKILL)
         sleep(0.03)
     child.returncode = status = os.waitstatus_to_exitcode(ended[1])
-    has_failed = status not in (0, 1) or "Traceback" in (folder / "err").read_text()
-    failure = "stopped" if status < 0 else _complaint(folder / "err") if has_failed else ""
+    failure = _failure(status, statuses, (folder / "err").read_text())
     return Cost(ended[2].ru_utime + ended[2].ru_stime, peak / 2**20, failure=failure)
 
 
@@ -83,5 +83,10 @@ def _resident(pid: int) -> int:
     return 0
 
 
-def _complaint(path: Path) -> str:
-    return [line for line in path.read_text().splitlines() if not line.startswith("hint:")][-1]
+def _failure(status: int, expected: tuple[int, ...], remarks: str) -> str:
+    if status < 0:
+        return "stopped"
+    if status in expected and "Traceback" not in remarks:
+        return ""
+    lines = (line for line in reversed(remarks.splitlines()) if not line.startswith("hint:"))
+    return next(filter(None, lines), f"status {status}")

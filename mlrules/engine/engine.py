@@ -7,7 +7,7 @@ from json.encoder import encode_basestring
 from mlrules.engine import wire
 from mlrules.engine.functions import as_predicate, input_count
 from mlrules.engine.imports import Tables, sources
-from mlrules.engine.items import load_requests
+from mlrules.engine.items import load_requests, unload_request
 from mlrules.engine.queries import Query, query_from, theory_from
 from mlrules.engine.rows import row_requests
 from mlrules.engine.session import MEMORY, TIMEOUT, Session
@@ -91,8 +91,9 @@ class Engine:
             inputs = self._session.inputs.extended(theory.statements)
             rows = self._session.table_requests(theory, sources(theory))
             places, first = self._session.places, self._session.places.next
-            self._session.change([*load_requests(theory.statements, places), *rows])
-            self._transients.added(clauses, theory.statements, range(first, places.next))
+            requests = [*load_requests(theory.statements, places), *rows]
+            self._session.change(requests)
+            self._transients.added(requests, theory.statements, range(first, places.next))
             self._session.inputs = inputs
             self._cases |= dict.fromkeys(theory.cases)
             self._templates += templates(theory)
@@ -110,10 +111,10 @@ class Engine:
             if not isinstance(clause, Clause):
                 raise InputError("only clauses can be removed", source=clause.source)
             found.append(clause)
-        pairs = wire.encode([Term("-", clause.head, clause.body) for clause in found])
+        request = unload_request(found)
         with self._session.lock:
-            removed = int(self._session.change([wire.request(f"unload({pairs})")])[0])
-            self._transients.removed(clauses, found, removed)
+            removed = int(self._session.change([request])[0])
+            self._transients.removed(request, found, removed)
         return removed
 
     def register(

@@ -56,6 +56,10 @@ def load_requests(statements: Iterable[Statement], places: Places) -> Iterator[b
         yield request(f"load([{','.join(batch)}])")
 
 
+def unload_request(clauses: Iterable[Clause]) -> bytes:
+    return request(f"unload({encode([Term('-', each.head, each.body) for each in clauses])})")
+
+
 def _items(statements: Iterable[Statement], places: Places) -> Iterator[Raw]:
     for statement in statements:
         if isinstance(statement, Case):

@@ -15,6 +15,7 @@ from mlrules.tables.table import Field, Table
 
 _CELLS_A_QUERY = 500_000
 _LONG = 50_000  # rows, from which DuckDB codes the text
+_TEXTUAL = ("text", "mixed")
 _SINCE = " - DATE '1970-01-01'"
 _MAY_BE_DATE = re.compile(r"(?=.*[a-z]{3})(?=.*\b[12]\d{3}\b).{,40}", re.IGNORECASE)
 
@@ -45,7 +46,7 @@ def _fetched(table: Table, cells: Sequence[str]) -> Iterator[NDArray[Any]]:
 
 
 def _cell(field: Field) -> str:
-    if field.kind in ("text", "mixed"):
+    if field.kind in _TEXTUAL:
         return f"{field.sql}::VARCHAR"
     return _number(field.sql + _SINCE if field.kind == "date" else field.sql)
 
@@ -55,7 +56,7 @@ def _number(cell: str) -> str:
 
 
 def _column(table: Table, field: Field, cells: NDArray[Any]) -> Column:
-    if field.kind in ("text", "mixed"):
+    if field.kind in _TEXTUAL:
         is_mixed = field.kind == "mixed"
         return Column.of_texts(cells.tolist(), is_mixed=is_mixed, locate=table.locate).respelt(str)
     return Column("date" if field.kind == "date" else "number", cells, locate=table.locate)
@@ -63,7 +64,7 @@ def _column(table: Table, field: Field, cells: NDArray[Any]) -> Column:
 
 def _coded(table: Table, field: Field) -> Column | None:
     """A long column of text that repeats, without a Python string for each cell."""
-    if field.kind not in ("text", "mixed") or table.size < _LONG:
+    if field.kind not in _TEXTUAL or table.size < _LONG:
         return None
     cell, database, kind = _cell(field), table.database, unique_name("texts")
     query = f"SELECT approx_count_distinct({cell}) FROM {table.relation}"
@@ -73,6 +74,7 @@ def _coded(table: Table, field: Field) -> Column | None:
     database.execute(f"CREATE TEMP TYPE {kind} AS ENUM ({texts})")
     (values,) = one_row(database, f"SELECT enum_range(NULL::{kind})")
     (codes,) = _fetched(table, [f"coalesce(enum_code({cell}::{kind})::INTEGER, -1)"])
+    database.execute(f"DROP TYPE {kind}")
     is_mixed = field.kind == "mixed"
     column = Column("text", codes=codes, values=(*values,), is_mixed=is_mixed, locate=table.locate)
     return column.respelt(str)

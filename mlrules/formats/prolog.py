@@ -3,9 +3,9 @@
 from mlrules.engine.session import Session
 from mlrules.engine.wire import named
 from mlrules.language import declarations
-from mlrules.language.errors import LimitError, Source
+from mlrules.language.errors import ParseError, Source
 from mlrules.language.statements import Declaration, Facts, Statement
-from mlrules.language.syntax import MOST_DIGITS
+from mlrules.language.syntax import MOST_DIGITS, TOO_MANY_DIGITS
 from mlrules.language.terms import Term, subterms
 from mlrules.language.theory import Theory
 
@@ -28,8 +28,8 @@ def _statement(item: Term, file: str, text: str) -> Statement:
             return Declaration("include", path, Source(file, line))
         case Term("term", (line, term, names)):
             if any(isinstance(each, int) and abs(each) >= _TOO_LARGE for each in subterms(term)):
-                message = f"a number has at most {MOST_DIGITS:,} digits"
-                raise LimitError(message, "put quotes around text", Source(file, line))
+                excerpt = text.split("\n", line)[line - 1]
+                raise ParseError(*TOO_MANY_DIGITS, Source(file, line), excerpt=excerpt)
             return declarations.statement(named(term, names), Source(file, line))
     offset, problem = item.args
     from mlrules.language.parser import parse_error

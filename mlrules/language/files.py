@@ -35,11 +35,11 @@ def most_unpacked(packed: int) -> int:
     return max(_FREELY_UNPACKED, _MOST_GROWTH * packed)
 
 
-def check_unpacked(name: str, packed: int, unpacked: int) -> None:
-    """Refuse a small file that would fill the memory or the disk."""
+def check_unpacked(name: str, packed: int, unpacked: int, remedy: str = "unzip it first") -> None:
+    """Refuse a small file that would fill the memory."""
     if unpacked > most_unpacked(packed):
         message = f"{name} unpacks to over {_MOST_GROWTH} times its size"
-        raise LimitError(message, "if you trust it, give its contents uncompressed")
+        raise LimitError(message, f"if you trust it, {remedy}")
 
 
 def guess_encoding(data: bytes) -> str:

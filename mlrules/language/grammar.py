@@ -17,8 +17,11 @@ def parser_for(owner: str, **options: Any) -> Lark:
     """
     grammar = files("mlrules.grammars").joinpath("rules.lark").read_text(encoding="utf-8")
     with suppress(OSError):
-        stamp = crc32(Path(owner).read_bytes())
-        kept = Path(cache_from_source(owner)).with_suffix(f".{stamp:08x}.tables")
+        bytecode, stamp = Path(cache_from_source(owner)), crc32(Path(owner).read_bytes())
+        kept = bytecode.with_suffix(f".{stamp:08x}.tables")
         kept.parent.mkdir(exist_ok=True)
         options["cache"] = str(kept)
+        if not kept.exists():
+            for stale in kept.parent.glob(f"{bytecode.stem}.????????.tables"):
+                stale.unlink()
     return Lark(grammar, parser="lalr", **options)

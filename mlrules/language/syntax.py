@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 MOST_DIGITS = 20_000  # of a number: converting it takes quadratic time
+TOO_MANY_DIGITS = f"a number has at most {MOST_DIGITS:,} digits", "put quotes around text"
 
 
 class Operator(NamedTuple):

@@ -7,7 +7,7 @@ from math import isinf
 
 from lark import Token
 
-from mlrules.language.syntax import MOST_DIGITS
+from mlrules.language.syntax import MOST_DIGITS, TOO_MANY_DIGITS
 
 _QUOTED_OR_COMMENT = (
     r"""(?<!\w)0'(?:\\.|''|.)|(?<!\w)\d\d?'(?=\w)|%[^\n]*|“[^”\n]*”?|‘[^’\n]*’?"""
@@ -72,7 +72,7 @@ def unquote(token: Token, text: str | None = None) -> str:
 def number(token: Token) -> int | float | Fraction:
     """The value of a number in any of SWI-Prolog's notations."""
     if len(token) > MOST_DIGITS:
-        raise Slip(token, f"a number has at most {MOST_DIGITS:,} digits", "put quotes around text")
+        raise Slip(token, *TOO_MANY_DIGITS)
     try:
         return _number(token)
     except (ValueError, TypeError, ArithmeticError):

@@ -8,11 +8,13 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from mlrules.language.errors import InputError, suggest
+from mlrules.language.files import check_unpacked
 from mlrules.tables import grids
 from mlrules.tables.datasets import open_arff, open_c45
 from mlrules.tables.delimited import open_delimited
@@ -21,7 +23,7 @@ from mlrules.tables.raw import SAMPLE_ROWS, RawColumn, Request, Source, check_wi
 from mlrules.tables.rows import Row, from_records, spool
 from mlrules.tables.sql import file_literal, identifier
 from mlrules.tables.text import lines, plain_text
-from mlrules.tables.workbooks import check_workbook
+from mlrules.tables.workbooks import check_sheet, check_workbook, unreadable
 
 
 def _choose(name: str, what: str, parts: Sequence[str], chosen: str) -> str:
@@ -45,6 +47,7 @@ def _open_workbook(path: Path, name: str, request: Request) -> Source:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     def rows(title: str) -> Iterator[Row]:
+        check(title)
         sheet = book.get_sheet_by_name(title, load_merged_cells=False)
         if sheet.start is not None:
             yield from (Row(line, cells) for line, cells in enumerate(sheet.iter_rows(), 1))
@@ -54,6 +57,7 @@ def _open_workbook(path: Path, name: str, request: Request) -> Source:
         return max(scores, default=-1)
 
     check_workbook(path, name)
+    check = cache(partial(check_sheet, path, name))
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             titles = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
@@ -66,7 +70,7 @@ def _open_workbook(path: Path, name: str, request: Request) -> Source:
             name = f"{name}:{title}" if len(book.sheet_names) > 1 else name
             return _from_sheet(name, rows(title), request)
     except CalamineError as error:
-        raise InputError(f"cannot read {name}: {error}", "save it again as .xlsx") from None
+        raise unreadable(name, error) from None
 
 
 def _from_sheet(name: str, rows: Iterator[Row], request: Request) -> Source:
@@ -120,8 +124,9 @@ def _open_json(path: Path, name: str, request: Request) -> Source:
             cause = getattr(error, "msg", error)
             raise InputError(f"{name}, line {line}: this is not JSON: {cause}") from None
 
-    path = plain_text(path, name, request.scratch)
+    packed, path = path.stat().st_size, plain_text(path, name, request.scratch)
     if next(filter(None, map(str.strip, lines(path, name))), "").startswith("["):
+        check_unpacked(name, packed, path.stat().st_size)  # an array is loaded whole
         return from_records(name, enumerate(parsed("".join(lines(path, name)), 1), 1), request)
     numbered = enumerate(map(str.strip, lines(path, name)), 1)
     return from_records(name, ((n, parsed(text, n)) for n, text in numbered if text), request)

@@ -7,11 +7,13 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from mlrules.language.errors import InputError
-from mlrules.language.files import check_unpacked, guess_encoding
+from mlrules.language.errors import InputError, LimitError
+from mlrules.language.files import check_unpacked, guess_encoding, most_unpacked
 from mlrules.tables.database import unique_name
 
 _BLOCK = 1 << 20
+_FREELY_UNZIPPED = 4_000_000_000
+_SHARE_OF_DISK = 0.9
 
 
 def blocks(path: Path) -> Iterator[bytes]:
@@ -27,14 +29,26 @@ def _encoding(path: Path) -> str:
     return "utf-8"
 
 
+def _unzipped(path: Path, name: str, scratch: Path) -> Path:
+    """Sparse tables pack very well. The copy is on disk, so only a line must fit in memory."""
+    packed, copy, line = path.stat().st_size, scratch / unique_name("unzipped"), 0
+    room = int(_SHARE_OF_DISK * shutil.disk_usage(scratch).free)
+    most = min(max(_FREELY_UNZIPPED, most_unpacked(packed)), room)
+    with gzip.open(path) as zipped, copy.open("wb") as file:
+        while block := zipped.read(_BLOCK):
+            line = 0 if b"\n" in block or b"\r" in block else line + len(block)
+            check_unpacked(f"a line of {name}", packed, line)
+            if file.tell() + len(block) > most:
+                hint = "if you trust it, unzip it first, where there is room"
+                raise LimitError(f"{name} unpacks to over {most:,} bytes", hint)
+            file.write(block)
+    return copy
+
+
 def plain_text(path: Path, name: str, scratch: Path) -> Path:
     """`path` itself if it will do, or else a copy, unzipped and re-encoded. A BOM may remain."""
     if next(blocks(path), b"").startswith(b"\x1f\x8b"):
-        unzipped = scratch / unique_name("unzipped")
-        with gzip.open(path) as zipped, unzipped.open("wb") as file:
-            while file.write(zipped.read(_BLOCK)):
-                check_unpacked(name, path.stat().st_size, file.tell())
-        path = unzipped
+        path = _unzipped(path, name, scratch)
     encoding = _encoding(path)
     if encoding in ("utf-8", "utf-8-sig", "ascii"):
         return path

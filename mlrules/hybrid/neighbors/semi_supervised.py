@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from mlrules.fitting.columns import is_table, read
+from mlrules.fitting.estimator import Estimator
 from mlrules.fitting.labels import classes
 from mlrules.fitting.settings import COUNT, NONE, SEED, Allowed, either, one_of
 from mlrules.hybrid.neighbors.graph import approximation, distinct, neighbors_within
@@ -108,6 +109,7 @@ class SemiSupervised(NeighborLearner):
 
     def _self_train(self, X: Any, data: Any, inputs: Array, given: Indices) -> Array:
         learner = _resolved(self.learner)
+        _check_takes_columns(learner)
         is_frame = hasattr(X, "iloc") and not self.target_
         self.is_encoded_ = not (isinstance(learner, Learner) or is_frame or not is_table(X))
         if isinstance(learner, RuleClassifier):
@@ -212,6 +214,13 @@ def _resolved(learner: Any) -> Any:
 
     is_named = isinstance(learner, str) and learner in _NAMED
     return getattr(mlrules, _NAMED[learner])() if is_named else learner
+
+
+def _check_takes_columns(learner: Any) -> None:
+    is_symbolic = isinstance(learner, Learner) and not isinstance(learner, Estimator)
+    if is_symbolic or getattr(learner, "REPAIRS", False):
+        hint = "give a classifier of tables, such as DecisionTree() or KBANN(theory)"
+        raise InputError(f"{type(learner).__name__} cannot be trained on its own guesses", hint)
 
 
 def _recount(learner: RuleClassifier, rows: Sample, given: Indices) -> None:
