@@ -5,14 +5,14 @@
 :- use_module(revision_conditions, [best_condition/5, best_conjunction/4, enriching/4]).
 :- use_module(revision_features, [bindings_of/3, features/5, has_values/2, literal/5]).
 :- use_module(revision_programs, [changed_program/5, reached/3]).
-:- use_module(revision_scales, [fine_cut/6, scale/4]).
+:- use_module(revision_scales, [fine_cut/6, scale/4, side/2]).
 :- use_module(revision_sets, [holding/5, outcome/3, probe/2, probed/4, solution/5]).
-:- use_module(revision_sites, [closed/3, filled/4, site/3, strangeness/4]).
+:- use_module(revision_sites, [beside/3, closed/3, filled/4, site/3, strangeness/4]).
 :- use_module(revision_variants, [threshold/5, variant/5]).
 :- use_module(revision_world, [in_time/1, remembered/4]).
 :- use_module(variables, [others/3]).
 :- use_module(library(apply), [exclude/3]).
-:- use_module(library(lists), [append/3, member/2]).
+:- use_module(library(lists), [append/3, last/2, member/2]).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
 :- autoload(revision_induced, [induced/6]).
 :- set_prolog_flag(optimise, true).
@@ -150,6 +150,7 @@ proposal(Role, Lead, Search, State, Proposal) :-
     mistakes(Search, State.outcome, Now),
     Least is Mistakes-Now-2,
     best_condition(Features, Pivot, Search.slope, Least, Condition),
+    \+ ( Role == condition, repeats_threshold(Search.world, Lead, Condition) ),
     estimated(Search, Lead, Cost, Condition, Proposal).
 proposal(rule, Lead, Search, State, open(Promise, Lead)) :-
     arg(3, Lead, Want-Avoid),
@@ -181,6 +182,18 @@ proposal(condition, Lead, Search, State, open(Promise, Lead)) :-
     arg(2, State.outcome, Wrong),
     Promise is popcount(Avoid /\ Wrong),
     Promise > 0.
+
+%   A second bound on one side would leave the first dead. That one is moved instead.
+
+repeats_threshold(World, lead(Site, _, _, _), condition(Goals, _, _, _)) :-
+    last(Goals, New),
+    threshold(New, Quantity, Operator, _, _),
+    side(Operator, Side),
+    beside(World, Site, Old),
+    nonvar(Old),
+    threshold(Old, Same, Written, _, _),
+    Same == Quantity,
+    side(Written, Side).
 
 neutral(literal(_, Neutral), _, Neutral).
 neutral(binder(_), World, true) :-

@@ -2,6 +2,7 @@
           [ site/3,                     % +World, +Program, -Site
             filled/4,                   % +Site, +Goal, +Cost, -Change
             closed/3,                   % +World, +Site, -Change
+            beside/3,                   % +World, +Site, -Goal
             strangeness/4,              % +World, +Site, +Goals, -Bits
             head_values/4               % +World, +Goal, +Rules, -Values
           ]).
@@ -14,6 +15,7 @@
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(lists), [append/3, list_to_set/2, member/2, nth1/3, subset/2]).
 :- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(prolog_code), [comma_list/2]).
 
 /** <module> The places where a theory can be edited
 
@@ -212,6 +214,26 @@ is_conjunct([Place|Path], Body) :-
     subsumes_term((_, _), Body),
     arg(Place, Body, Part),
     is_conjunct(Path, Part).
+
+%!  beside(+World, +Site, -Goal) is nondet.
+%
+%   Goal is written in the conjunction that Site is part of.
+
+beside(World, site(_, Predicate, put(Id, Variables, [2|Path], _, _), _, _), Goal) :-
+    memberchk(def(Predicate, Rules, _, _), World.written),
+    memberchk(rule(Head0, Body0, Id, _), Rules),
+    copy_term(Head0-Body0, Head-Body),
+    term_variables(Head-Body, Variables),
+    conjunct_at(Path, Body, Goal).
+
+conjunct_at(Path, Part, Goal) :-
+    (   is_conjunct(Path, Part)
+    ->  once(comma_list(Part, Goals)),
+        member(Goal, Goals)
+    ;   Path = [Place|Rest],
+        arg(Place, Part, Inner),
+        conjunct_at(Rest, Inner, Goal)
+    ).
 
 %!  strangeness(+World, +Site, +Goals, -Bits) is det.
 %

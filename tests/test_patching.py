@@ -179,7 +179,7 @@ def test_diff_and_report():
         "1. move threshold in p/1 (<text>:2)",
         "   - p(X) if X > 1.",
         "   + p(X) if X > 2.",
-        "   fixes 2 rows: 3, 5",
+        "   fixes 2 rows: 4, 6",
         "   breaks none",
         "",
         "Accuracy on 4 held-out rows: 50.0% before, 75.0% after.",

@@ -1,8 +1,10 @@
 """`mlrules learn`. Each method fits a learner, remarks on it, and gives the theory to print."""
 
 import sys
+import warnings
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import click
@@ -84,7 +86,8 @@ def _goals(path: str) -> list[Any]:
 def _ebg(request: Request) -> "ml.Theory | None":
     theory, proofs = request.theory, "all" if request.all_proofs else "first"
     learner = ml.EBG(theory, request.operational or None, proofs, request.timeout, request.trust)
-    learner.fit(request.examples(theory))
+    with warnings.catch_warnings(action="ignore"):  # what is unproved is listed below
+        learner.fit(request.examples(theory))
     remark("Method: ebg (explanation-based generalization)\n")
     for derivation in learner.derivations_:
         remark(f"{derivation}\n")
@@ -165,6 +168,9 @@ def learn(method: str | None, **given: Any) -> None:
     for path in filter(None, inputs):
         keep_input(path, request.output)
         keep_input(path, request.plot)
+    if (file := Path(request.source)).suffix in (".f", ".n") and file.with_suffix(".b").is_file():
+        hint = f"name {file.with_suffix('.b')}, which brings the examples beside it"
+        raise ml.InputError(f"{file} holds only the examples of an Aleph task", hint)
     if method in BY_PLAYING:
         from mlrules.cli.table_learning import learn_by_playing
 

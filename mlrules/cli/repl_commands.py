@@ -1,6 +1,7 @@
 """The REPL's commands. Each takes the workspace and its own arguments, and gives its reply."""
 
 import sys
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -73,7 +74,9 @@ def _origin(workspace: Workspace, name: Value) -> str:
 def _ebg(workspace: Workspace, examples: list[Example]) -> "EBG":
     from mlrules.symbolic.ebg import EBG
 
-    return EBG(workspace.theory, timeout=workspace.timeout, trusted=workspace.trusted).fit(examples)
+    learner = EBG(workspace.theory, timeout=workspace.timeout, trusted=workspace.trusted)
+    with warnings.catch_warnings(action="ignore"):  # the commands say what is unproved
+        return learner.fit(examples)
 
 
 def _record(workspace: Workspace, learner: "EBG") -> None:

@@ -10,7 +10,8 @@ def _by_name(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> d
     for pair in pairs:
         name, _sign, file = pair.partition("=")
         if not (name and file):
-            raise click.BadParameter(f"write NAME=FILE, as in part=parts.csv, not {pair}")
+            hint = "To explain the rows of a table, use mlrules decide --why."
+            raise click.BadParameter(f"write NAME=FILE, as in part=parts.csv, not {pair}. {hint}")
         if files.setdefault(name, file) != file:
             raise click.BadParameter(f"{name} is given twice")
     return files

@@ -35,7 +35,10 @@ def why(
     trust: bool,
     **formats: bool,
 ) -> None:
-    """Show why GOAL holds, or why not and what would change that."""
+    """Show why GOAL holds, or why not and what would change that.
+
+    For the rows of a table, use `mlrules decide FILE TABLE --why`.
+    """
     chosen = [name for name, wanted in formats.items() if wanted]
     if len(chosen) + (html is not None) > 1:
         raise click.UsageError("choose one of --json, --html, --dot, --mermaid and --say")

@@ -23,7 +23,8 @@ def sources(theory: Theory, tables: Tables | None = None) -> dict[str, Any]:
         raise InputError("tables must map names to tables", 'as in {"part": "parts.csv"}')
     for name in tables:
         if name not in imports:
-            hint = suggest(str(name), imports) or f"declare it, as in @import {name}(id, amount)."
+            declare = f"declare it, as in @import {name}(id, amount)."
+            hint = suggest(str(name), imports) or f"{declare} To explain its rows, use decide --why"
             raise InputError(f"the theory imports no table {name}", hint)
     found = {name: tables[name] if name in tables else _path(imports[name]) for name in imports}
     return {name: source for name, source in found.items() if source is not None}

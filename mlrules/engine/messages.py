@@ -9,6 +9,8 @@ Names = Callable[[], list[tuple[str, int]]]
 
 _TRUST = "pass trusted=True, or --trust, only for a theory that you would run as a program"
 
+_TAKE_A_CLAUSE = ("assert", "asserta", "assertz", "retract")
+
 _LIMITS = ("resource_error", "too_large", "too_deep")
 
 _REFUSALS = {
@@ -56,6 +58,11 @@ def _shown(term: Value) -> str:
 
 def _words(formal: Value, names: Names) -> tuple[str, str]:
     match formal:
+        case Term("undefined" | "forbidden", (Term("/", (name, arity)),)) if (
+            name in _TAKE_A_CLAUSE and arity > 1
+        ):
+            hint = f"put a rule in parentheses of its own: {name}((p(X) if q(X), r(X)))"
+            return f"{name} takes one clause, but commas part this into {arity}", hint
         case Term("undefined", (Term("/", (name, arity)),)) | Term(
             "existence_error", ("procedure", Term(":", (_, Term("/", (name, arity)))))
         ):

@@ -96,13 +96,13 @@ def read_columns(X: Any, needs: Mapping[str, Need] | None) -> Columns:
         return found
     rest = {name: (needs or {}).get(name, Need()) for name in plain if name not in found}
     table = open_table(X, rest or needs)
-    if not table.size:
+    if not (size := data_rows(table)):
         raise InputError(f"{table.name} has no rows")
-    for problem in problems(table).values():
-        raise InputError(problem)
     from mlrules.fitting.fetching import columns_of
 
     found |= columns_of(table, table.fields, needs)
+    if size < table.size:
+        found = {name: column.take(np.arange(size)) for name, column in found.items()}
     return {name: found[name] for name in plain or found}
 
 
@@ -141,6 +141,19 @@ def split_labels(
     known = [] if classes is None else [*map(str, classes)]
     spellings = {text.casefold(): text for text in reversed([*known, *usual])}
     return columns, np.array([spellings[text.casefold()] for text in label.values])[label.codes]
+
+
+def data_rows(table: "Table") -> int:
+    """How many rows come before any totals and notes. Any other row's problem is an error."""
+    from mlrules.tables.grids import FOOTER
+
+    found = problems(table)
+    for position, problem in found.items():
+        if not problem.startswith(f"{table.locate(position)}: {FOOTER}"):
+            raise InputError(problem)
+    for problem in found.values():
+        warnings.warn(f"left out {problem.removesuffix('; remove it')}", stacklevel=1)
+    return table.size - len(found)
 
 
 def problems(table: "Table") -> dict[int, str]:

@@ -128,22 +128,29 @@ def check_fixed(statements: Sequence[Statement], columns: Iterable[str] = ()) ->
     Reading cannot tell, as a theory may get its facts later.
     """
     marks = [s for s in statements if isinstance(s, Declaration) and s.kind == "fixed"]
-    known = {*_predicates(statements), *((name, 2) for name in columns)} if marks else set()
+    known = {*predicates_in(statements), *((name, 2) for name in columns)} if marks else set()
     for mark in marks:
-        if is_indicator(mark.term) and mark.term.args not in known:
-            name = "{}/{}".format(*mark.term.args)
-            hint = suggest(name, [f"{word}/{arity}" for word, arity in known])
-            message = f"@fixed names {name}, which the theory does not have"
-            raise InputError(message, hint or "correct its name and arity", mark.source)
+        if is_indicator(mark.term):
+            require_known(mark.term.args, known, "@fixed", mark.source)
 
 
-def _predicates(statements: Iterable[Statement]) -> Iterator[tuple[str, int]]:
+def require_known(
+    predicate: tuple[str, int], known: set[tuple[str, int]], by: str, source: Source | None = None
+) -> None:
+    if predicate not in known:
+        name = "{}/{}".format(*predicate)
+        hint = suggest(name, [f"{word}/{arity}" for word, arity in known])
+        message = f"{by} names {name}, which the theory does not have"
+        raise InputError(message, hint or "correct its name and arity", source)
+
+
+def predicates_in(statements: Iterable[Statement]) -> Iterator[tuple[str, int]]:
     for each in statements:
         match each:
             case Facts():
                 yield from each.indicators()
             case Case():
-                yield from _predicates(each.statements)
+                yield from predicates_in(each.statements)
             case Clause():
                 yield from map(indicator, filter(is_goal, subterms([each.head, each.body])))
             case Import():

@@ -185,6 +185,13 @@ class Needs:
         return Need(kind, () if kind == "boolean" else _keywords(found))
 
 
+def declared_needs(theory: Theory, names: Collection[str]) -> dict[str, Need]:
+    """How a new rule would read those of `names` that have an `@input`."""
+    inputs = (Column(*term.args) for term in theory.declared("input") if term.args[0] in names)
+    found = ((column, _declared_clues(column)) for column in inputs)
+    return {column.name: Need(_kind(own), _keywords(own), column) for column, own in found}
+
+
 def _kind(found: Iterable[Clue]) -> Kind:
     kinds = {clue.kind for clue in found}
     return "text" if kinds == {"text", "boolean"} else kinds.pop() if len(kinds) == 1 else "any"

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from decimal import Decimal
 from functools import cache
-from typing import Any
+from typing import Any, TypeGuard
 
 from lark import Lark, UnexpectedInput, UnexpectedToken
 
@@ -18,6 +19,9 @@ from mlrules.language.terms import Term, Value, indicator
 from mlrules.language.theory import Theory, Written
 
 _CLOSERS = {"RPAR": ")", "RSQB": "]", "RBRACE": "}"}
+_PERCENTAGE = re.compile(
+    r"""(?:[^%'"]|'[^']*'|"[^"]*")*?(?<![\w.])(\d{1,20}(?:\.\d{1,20})?)(?:%| %(?=[.,)]))"""
+)
 
 
 def parse(text: str) -> Theory:
@@ -85,8 +89,11 @@ def _parse(text: str, file: str, start: str) -> Any:
         return _lark().parse(tokens.narrow(text), start=start)
     except tokens.Slip as slip:
         offset, message, hint = slip.offset, slip.message, slip.hint
+        stop = offset
     except UnexpectedInput as unexpected:
         offset, message, hint = _diagnose(unexpected, text)
+        stop = len(text) if _is_end(unexpected) else offset
+    offset, message, hint = _percentage(text[:stop]) or (offset, message, hint)
     raise parse_error(message, hint, file, text, offset)
 
 
@@ -103,12 +110,28 @@ def parse_error(message: str, hint: str, file: str, text: str, offset: int) -> P
     return ParseError(message, hint, source, offset - start + 1, line)
 
 
+def _is_end(unexpected: UnexpectedInput) -> TypeGuard[UnexpectedToken]:
+    return isinstance(unexpected, UnexpectedToken) and unexpected.token.type == "$END"
+
+
+def _percentage(text: str) -> tuple[int, str, str] | None:
+    """As `_diagnose`, if the last thing in `text`, but for comments, is a number such as 40%."""
+    lines = tokens.narrow(text).split("\n")
+    while lines and lines[-1].lstrip()[:1] in ("", "%"):
+        lines.pop()
+    if not (lines and (found := _PERCENTAGE.match(lines.pop()))):
+        return None
+    offset = sum(len(line) + 1 for line in lines) + found.end() - 1
+    hint = f"for {found[1]} per cent, write {Decimal(found[1]) / 100:f}"
+    return offset, "`%` starts a comment, so the rest of this line is not read", hint
+
+
 def _diagnose(unexpected: UnexpectedInput, text: str) -> tuple[int, str, str]:
     """The place of a syntax error, what is wrong there, and the likely cure."""
     offset = unexpected.pos_in_stream or 0
     accepted = unexpected.interactive_parser.accepts()  # type: ignore[no-untyped-call]
     closer = next((mark for name, mark in _CLOSERS.items() if name in accepted), None)
-    if isinstance(unexpected, UnexpectedToken) and unexpected.token.type == "$END":
+    if _is_end(unexpected):
         hint = "end each clause with a full stop" if "_END" in accepted else "complete it"
         hint = f"a closing {closer} is missing" if closer else hint
         return unexpected.token.end_pos or 0, "the text ends too early", hint

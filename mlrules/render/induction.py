@@ -12,7 +12,7 @@ from mlrules.render.progress import progress
 
 _PLAIN = {
     "out_of_time": "The time limit was reached: allow more with timeout= or --timeout.",
-    "out_of_memory": "The search ran out of memory: allow fewer predicates with use=.",
+    "out_of_memory": "The search ran out of memory: declare modes for fewer predicates.",
     "no_negatives": "Every known value is a positive example, so nothing tells them apart: "
     "add negative examples, or facts about other things.",
     "no_background": "There is no background predicate for a rule to call.",
@@ -21,16 +21,19 @@ _PLAIN = {
 }
 _LIMITS = {
     "recursion": "The search for recursive rules was cut short: "
-    "allow fewer predicates with use=, or declare their modes.",
+    "declare modes for fewer predicates, with more inputs.",
     "levels": "The search stopped at its longest chain of joins: "
     "define a predicate for a part of the chain.",
     "effort": "There were too many joins to try them all: "
-    "allow fewer predicates with use=, or declare their modes.",
+    "declare modes for fewer predicates, with more inputs.",
     "rows": "Some joins had too many solutions, and were cut short or left out: "
     "declare modes with more inputs.",
     "columns": "There were too many values to look up for each example: "
-    "allow fewer predicates with use=.",
+    "declare modes for fewer predicates.",
 }
+_ONLY_POSITIVES = (
+    " There are no negative examples: add some, with @negative or in an Aleph .n file."
+)
 _NO_PATTERN = (
     "No rule tells the examples apart by more than chance would: "
     "add examples, or background knowledge that bears on them."
@@ -45,6 +48,7 @@ def report_text(report: Any) -> str:
     found = f"{report.target}: {_count(report.rules, 'rule')} of {_count(report.size, 'literal')}"
     if not report.rules:
         line = f"{report.target}: no theory was found."
+        line += _ONLY_POSITIVES * (report.kind == "guesses")
     elif report.kind == "classes":
         line = f"{found}, with the right class for {right:,} of {_count(positives, 'example')}."
     else:

@@ -1,7 +1,7 @@
 """A revision in words: its edits, and the lines of the theory that they change."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import unified_diff
 from typing import TYPE_CHECKING, Any
@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from mlrules.symbolic.revision.edits import Edit
 
 _SHOWN = 8
+
+Naming = Callable[[int], Any]
+"""What the row at a position is called."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,11 @@ def file_diff(name: str, written: str, revised: str) -> str:
     )
 
 
-def edit_text(edit: "Edit") -> str:
+def _from_one(position: int) -> int:
+    return position + 1
+
+
+def edit_text(edit: "Edit", key_of: Naming = _from_one) -> str:
     """What the edit is and where, the clause before and after, and the examples that it moves."""
     heading = edit.kind
     if clause := edit.before or edit.after:
@@ -66,17 +73,17 @@ def edit_text(edit: "Edit") -> str:
         if each
         for line in str(each).split("\n")
     ]
-    lines += [f"fixes {_examples(edit.fixes)}", f"breaks {_examples(edit.breaks)}"]
+    lines += [f"fixes {_examples(edit.fixes, key_of)}", f"breaks {_examples(edit.breaks, key_of)}"]
     return "\n   ".join([heading, *lines])
 
 
-def report_text(edits: Sequence["Edit"], verdict: Verdict) -> str:
+def report_text(edits: Sequence["Edit"], verdict: Verdict, key_of: Naming = _from_one) -> str:
     """Each edit, then the validated accuracy if it is known, and what limited the search."""
-    return "\n\n".join(_paragraphs(edits, verdict))
+    listed = (f"{number}. {edit_text(edit, key_of)}" for number, edit in enumerate(edits, 1))
+    return "\n\n".join([*listed, *_paragraphs(edits, verdict)])
 
 
 def _paragraphs(edits: Sequence["Edit"], verdict: Verdict) -> Iterator[str]:
-    yield from (f"{number}. {edit}" for number, edit in enumerate(edits, 1))
     if verdict.is_cut_short:
         outcome = "there may be better edits" if edits else "no edit was found in time"
         yield f"The time limit was reached, so {outcome}."
@@ -103,10 +110,11 @@ def _accuracy(verdict: Verdict, before: float, after: float, has_edits: bool) ->
     return f"Cross-validated accuracy on {basis}: {change}."
 
 
-def _examples(examples: Sequence[Any]) -> str:
+def _examples(examples: Sequence[Any], key_of: Naming) -> str:
     if not examples:
         return "none"
     noun = "row" if hasattr(examples[0], "__index__") else "example"
-    shown = [term_text(e) if isinstance(e, str) else str(e) for e in examples[:_SHOWN]]
+    first = map(key_of, examples[:_SHOWN]) if noun == "row" else examples[:_SHOWN]
+    shown = [term_text(each) if isinstance(each, str) else str(each) for each in first]
     more = f" and {len(examples) - _SHOWN:,} more" * (len(examples) > _SHOWN)
     return f"{len(examples):,} {noun}{'s' * (len(examples) > 1)}: {', '.join(shown)}{more}"

@@ -1,5 +1,6 @@
 """`EBG`: explanation-based generalization. The learning itself is in prolog/ebg.pl."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -9,7 +10,8 @@ from mlrules.engine.items import Places
 from mlrules.engine.session import Session
 from mlrules.engine.trees import step_from
 from mlrules.engine.wire import Raw, named
-from mlrules.language.errors import InputError, UnknownError
+from mlrules.language.declarations import is_indicator, predicates_in, require_known
+from mlrules.language.errors import Error, InputError, UnknownError
 from mlrules.language.proofs import Step
 from mlrules.language.statements import (
     Case,
@@ -20,7 +22,7 @@ from mlrules.language.statements import (
     Statement,
     expand,
 )
-from mlrules.language.terms import Term, indicator
+from mlrules.language.terms import Term, indicator, is_term
 from mlrules.language.theory import Theory
 from mlrules.learner import Learner
 from mlrules.symbolic.examples import examples_from
@@ -105,6 +107,9 @@ class EBG(Learner):
         self.contradicted_ = [examples[i] for i in contradicted]
         self.rules_ = alone([d.rule for d in self.derivations_], support, theory, session.places)
         self.theory_ = theory + Theory(map(_shortcut, rules))
+        if self.unproved_ and not self.derivations_:
+            message = f"nothing was learned, as the theory cannot prove {self.unproved_[0]}"
+            warnings.warn(message, stacklevel=2)
         return self
 
     def predict(self, X: Any) -> list[bool]:
@@ -125,14 +130,28 @@ class EBG(Learner):
         if self.operational is None:
             return theory
         given = [self.operational] if isinstance(self.operational, str) else self.operational
-        from mlrules.language.parser import parse
-
-        criterion = parse("".join(f"@operational {each}.\n" for each in given))
+        known = {*predicates_in(theory.statements)}
+        criterion = Theory(s for each in given for s in _criterion(each, known))
         return criterion + Theory(
             s
             for s in theory.statements
             if not (isinstance(s, Declaration) and s.kind == "operational")
         )
+
+
+def _criterion(text: str, known: set[tuple[str, int]]) -> Sequence[Statement]:
+    from mlrules.language.parser import parse
+
+    try:
+        parsed = parse(f"@operational {text}.")
+    except Error:
+        hint = "give a name with its number of arguments, as in weight/2"
+        raise InputError(f"operational cannot take {text!r:.80}", hint) from None
+    for term in parsed.declared("operational"):
+        goal = term.args[0] if is_term(term, ":-", 2) else term
+        predicate = term.args if is_indicator(term) else indicator(goal)
+        require_known(predicate, known, "operational")
+    return parsed.statements
 
 
 def proves(engine: Engine, example: Example) -> bool:

@@ -11,6 +11,7 @@ from mlrules.tables.raw import Request, Source, check_width
 from mlrules.tables.rows import Row, spelled
 from mlrules.tables.sql import NATIVE, literal
 
+FOOTER = "this looks like a"
 _TOTAL = re.compile(
     r"((grand|sub)[ -]?)?totals?( \(.*\))?|sum|summe|gesamt|totale|totaal|合计|总计|小计|合計|總計",
     re.IGNORECASE,
@@ -54,9 +55,9 @@ def footer_fault(cells: Sequence[Any], after_gap: bool) -> str | None:
     texts = filled(cells)
     first = next(texts, "")
     if _TOTAL.fullmatch(first.rstrip(":： ")):
-        return f"this looks like a row of totals ({first!r}); remove it"
+        return f"{FOOTER} row of totals ({first!r}); remove it"
     if after_gap and len(cells) > 2 and " " in first and not any(texts):
-        return f"this looks like a note below the table ({first!r:.80}); remove it"
+        return f"{FOOTER} note below the table ({first!r:.80}); remove it"
     return None
 
 

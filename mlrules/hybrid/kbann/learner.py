@@ -1,6 +1,6 @@
 """`KBANN`: a theory becomes a network, is trained on a table, and is read back as rules."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 from math import inf
@@ -25,7 +25,7 @@ from mlrules.hybrid.kbann.translation import ROW, Derived, Translation
 from mlrules.language.declarations import check_fixed
 from mlrules.language.errors import InputError
 from mlrules.language.explanations import Explanation
-from mlrules.language.needs import Need
+from mlrules.language.needs import Need, declared_needs
 from mlrules.language.terms import Term, Value, Var
 from mlrules.language.theory import Theory
 from mlrules.statistical.explaining import KEY, as_table
@@ -104,7 +104,7 @@ class KBANN(Estimator):
         sample = read_sample(X, y, keep_counters=True)
         self.columns_, self.n_features_in_ = sample.names, len(sample.names)
         labels = self._adopt(self.theory or Theory(), sample)
-        needs = self._needs()
+        needs = self._needs(sample.columns)
         own = read_rows(X, needs, sample.names, y).columns if needs else {}
         cells = sample.columns | {name: own[name] for name in needs}
         self.kinds_ = {name: column.kind for name, column in cells.items()}
@@ -187,9 +187,10 @@ class KBANN(Estimator):
         """The network's output for each class."""
         return np.array(self.conclusions_ if self._is_truth else range(len(self.classes_)), np.intp)
 
-    def _needs(self) -> dict[str, Need]:
-        """How the theory reads its columns."""
-        return task.needs_of(self.prior_, self.concepts_, self.columns_)
+    def _needs(self, learnable: Collection[str]) -> dict[str, Need]:
+        """How the theory reads its columns, and would read the `learnable` ones."""
+        read = task.needs_of(self.prior_, self.concepts_, self.columns_)
+        return declared_needs(self.prior_, learnable) | read
 
     def _circuit(self) -> tuple[dict[str, Derived], Circuit]:
         translation, outputs = self._translated()
@@ -215,7 +216,7 @@ class KBANN(Estimator):
         for test in (each for each in self.candidates_ if each.relation == "in"):
             words[test.column] += test.value
         needs = {name: Need(kind, (*words[name],)) for name, kind in self.kinds_.items()}
-        for name, need in self._needs().items():
+        for name, need in self._needs(self.kinds_).items():
             kind = needs[name].kind if need.kind == "any" else need.kind
             known = () if kind == "boolean" else needs[name].keywords
             needs[name] = replace(need, kind=kind, keywords=(*need.keywords, *known))

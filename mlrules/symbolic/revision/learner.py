@@ -83,14 +83,16 @@ class Revision(Estimator):
                 outcomes = Outcomes(session, theory, target, X, y)
                 verdict = self._revise(session, outcomes, end)
             self.labels_ = outcomes.label_map
+            self.report_ = report_text(self.edits_, verdict, outcomes.key_of)
         else:
             goals = Goals(self.theory, X, y)
             with Session(goals.theory, self._limit, trusted=self.trusted) as session:
                 verdict = self._revise(session, goals, end)
             self.labels_ = LabelMap([False, True], [False, True])
+            self.report_ = report_text(self.edits_, verdict)
         self.theory_ = patched(self.theory, self.edits_)
         self.diff_ = diff_of(self.theory, self.edits_)
-        self.accuracy_, self.report_ = verdict.accuracy, report_text(self.edits_, verdict)
+        self.accuracy_ = verdict.accuracy
 
     def _revise(self, session: Session, source: Goals | Outcomes, end: float) -> Verdict:
         """Many examples are searched in part. The others then validate the edits."""
@@ -159,7 +161,7 @@ class Revision(Estimator):
             return super().score(X, stated)
         decided = decisions(self.theory_, X, self.target_, self.trusted)
         _, labels = labels_of(self.theory_, self.target_, X, y, len(decided))
-        pairs = zip(decided, labels, strict=True)
+        pairs = zip(decided, labels, strict=False)  # a row of totals has no label
         if not (marks := [own == label for own, label in pairs if label is not None]):
             raise InputError("there is nothing to score")
         return sum(marks) / len(marks)

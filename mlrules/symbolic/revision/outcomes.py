@@ -13,12 +13,12 @@ from mlrules.decisions.results import RowError
 from mlrules.engine.engine import Engine
 from mlrules.engine.session import Session
 from mlrules.fitting.column import Column
-from mlrules.fitting.columns import TableFile, name_of, problems, read_columns
+from mlrules.fitting.columns import TableFile, data_rows, name_of, read_columns
 from mlrules.language.declarations import is_indicator
 from mlrules.language.errors import InputError
 from mlrules.language.explanations import Explanation
 from mlrules.language.inputs import plain_cell
-from mlrules.language.needs import Need, Needs
+from mlrules.language.needs import Need, Needs, declared_needs
 from mlrules.language.statements import Clause, Declaration
 from mlrules.language.targets import VALUE
 from mlrules.language.terms import Term, Value, indicator
@@ -30,6 +30,7 @@ from mlrules.statistical.rule_text import constant
 from mlrules.statistical.sample import read_sample
 from mlrules.symbolic.revision.labelling import LabelMap, target_of
 from mlrules.symbolic.revision.lessons import Lesson
+from mlrules.tables.mixed import mixed_value
 from mlrules.tables.names import letters, require_column
 from mlrules.tables.table import Spelling, Table, read_table
 
@@ -69,7 +70,7 @@ def explanation(theory: Theory, row: Any, target: Predicate, trusted: bool) -> E
     table = _read(row, needs)
     if table.size != 1:
         raise InputError(f"explain takes one row, not {table.size:,}")
-    [(key, *cells)] = table.cells([table.key, *table.fields.values()])
+    [(key, *cells)] = table.cells([table.key, *table.fields.values()], [0])
     key = key if table.key.header in table.headers else KEY
     found = dict(zip(table.fields, cells, strict=True))
     declared = {term.args[0] for term in theory.declared("input")}
@@ -127,7 +128,9 @@ class Outcomes:
         self.label_map, self.labels = labels_of(theory, target, X, y, self._table.size)
         taken = {name for name, _ in own - _declared_columns(theory)}
         taken |= {name for name, arity in builtins if arity == 2} | {*self._table.fields}
-        self._others = _learnable(everything, {*taken, target[0], str(label)})
+        self._others = _as_declared(
+            theory, X, _learnable(everything, {*taken, target[0], str(label)})
+        )
         self.usable, self.shown = self._usable(), range(self._table.size)
         self.has_gaps = any(column.is_empty.any() for column in everything.values())
 
@@ -141,7 +144,8 @@ class Outcomes:
             if needs.imported or not needs.is_local:
                 raise InputError(f"each row of {table.name} needs a {table.key.header} of its own")
             keys = tuple(loaded.tolist())
-        others = [_cells(column, loaded) for column in self._others.values()]
+        inputs = declared_needs(self.theory, self._others)
+        others = [_cells(column, loaded, name in inputs) for name, column in self._others.items()]
         rows = [*zip(keys, *columns, *others, strict=True)]
         asked = keys if needs.is_local else [keys[each] for each in positions]
         labels = [self.labels[each] for each in positions]
@@ -156,8 +160,14 @@ class Outcomes:
 
     def marks(self, theory: Theory, timeout: float | None, trusted: bool) -> NDArray[np.bool_]:
         """Which rows `theory` decides as labelled."""
-        pairs = zip(decisions(theory, self._X, self.target, trusted), self.labels, strict=True)
+        decided = decisions(theory, self._X, self.target, trusted)[: self._table.size]
+        pairs = zip(decided, self.labels, strict=True)
         return np.array([label is not None and own == label for own, label in pairs])
+
+    def key_of(self, position: int) -> Value:
+        """What `decide` calls a row."""
+        [(key,)] = self._table.cells([self._table.key], range(position, position + 1))
+        return position + 1 if key is None else key
 
     def _usable(self) -> NDArray[np.intp]:
         usable = np.flatnonzero([label is not None for label in self.labels])
@@ -185,8 +195,7 @@ def _read(X: Any, needs: Needs) -> Table:
     table = read_table(
         source, wanted, optional=needs.optional, key_need=needs.key, spelling=spelling
     )
-    for problem in problems(table).values():
-        raise InputError(problem)
+    table.size = data_rows(table)
     return table
 
 
@@ -199,8 +208,18 @@ def _learnable(columns: dict[str, Column], taken: Collection[str]) -> dict[str, 
         return {}
 
 
-def _cells(column: Column, rows: NDArray[np.intp]) -> list[Value]:
+def _as_declared(theory: Theory, X: Any, columns: dict[str, Column]) -> dict[str, Column]:
+    """Those that have an `@input` get its name and its values, as new conditions must."""
+    inputs = {letters(term.args[0]): term.args[0] for term in theory.declared("input")}
+    columns = {inputs.get(letters(name), name): column for name, column in columns.items()}
+    needs = declared_needs(theory, columns)
+    return columns | read_columns(X, needs) if needs else columns
+
+
+def _cells(column: Column, rows: NDArray[np.intp], is_declared: bool = False) -> list[Value]:
     found = column.codes if column.kind == "text" else column.numbers
     _, firsts, places = np.unique(found[rows], return_index=True, return_inverse=True)
-    values = [column.cell(row) for row in rows[firsts]]
+    values: list[Value] = [column.cell(row) for row in rows[firsts]]
+    if is_declared and column.is_mixed:
+        values = [*map(mixed_value, values)]
     return [values[place] for place in places.tolist()]
