@@ -3,6 +3,8 @@
 import pytest
 
 import mlrules as ml
+from mlrules.language.needs import declared_needs
+from mlrules.statistical.sample import read_rows, read_sample
 
 STACK = "safe(X) if light(X). light(X) if weight(X, W), W < 5. weight(box, 1)."
 SCORED = "@target ok/1. @input job: {}, score: number. ok(R) if score(R, S), S >= 700."
@@ -25,6 +27,13 @@ def test_new_conditions_are_spelt_as_declared(learner, kind, good, bad):
     fitted = getattr(ml, learner)(ml.parse(SCORED.format(kind))).fit(rows, "ok")
     decided = ml.decide(ml.parse(str(fitted.theory_)), rows)
     assert decided.to_list("ok") == [row["ok"] for row in rows] == [*fitted.predict(rows)]
+
+
+def test_a_sample_is_spelt_as_declared():
+    sample = read_sample(jobs("Yes", "No"), "ok")
+    for kind, name, first in (("boolean", "job", "true"), ("text", "score", "750")):
+        needs = declared_needs(ml.parse(f"@input {name}: {kind}."), [name])
+        assert read_rows(sample, needs, ()).columns[name].cell(0) == first
 
 
 def test_a_threshold_is_moved_and_not_repeated():

@@ -22,10 +22,11 @@ from mlrules.fitting.labels import as_array
 from mlrules.language.errors import InputError
 from mlrules.language.needs import Need
 from mlrules.statistical.roles import is_identifier, second_reading, why_incomparable
-from mlrules.tables.keywords import EMPTY_MARKS, respeller, unifier
+from mlrules.tables.keywords import EMPTY_MARKS, FALSE, TRUE, respeller, unifier
 from mlrules.tables.names import letters, predicate_name, require_column
 
 _TAKEN = ("missing", "member", "is", "not", "if", "and", "or")
+_TRUTHS = dict.fromkeys(TRUE, "true") | dict.fromkeys(FALSE, "false")
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,6 +154,11 @@ def _unified(column: Column) -> Column:
 
 
 def _respelt(column: Column, need: Need) -> Column:
+    if need.declared and need.kind in ("text", "boolean") and column.kind != "text":
+        texts = (None if cell is None else str(cell) for cell in column.cells())
+        column = Column.of_texts(texts, locate=column.locate)
+    if need.declared and need.kind == "boolean":
+        return column.respelt(lambda text: _TRUTHS.get(text.lower()))
     if column.kind != "text":
         return column
     declared = (value for value in column.values if value.lower() in EMPTY_MARKS)
