@@ -114,3 +114,8 @@ def test_save_keeps_permissions_and_links(tmp_path):
     link.symlink_to(path)
     ml.parse("new.").save(link)
     assert (path.read_text(), path.stat().st_mode & 0o777) == ("new.\n", 0o600)
+
+
+def test_the_conditions_of_at_least_are_printed_as_goals():
+    text = "p(X) if at_least(2, [a(X), not b(X), (c(X), d(X)), (e(X) or f(X))]).\n"
+    assert str(ml.parse(text)) == text

@@ -85,6 +85,9 @@ def _in_words(goal: Term) -> tuple[int, list[str | _Part]] | None:
     match goal:
         case Term("\\+", (negated,)):
             return 900, [_NOT, _Part(negated, 900, True)]
+        case Term("at_least", (least, [_, *_] as goals)):
+            listed = [part for each in goals for part in (", ", _Part(each, 998, True))][1:]
+            return 0, ["at_least(", _Part(least, 999), ", [", *listed, "])"]
         case Term(";", (Term("->", (test, then)), other)):
             is_chain = is_term(other, ";", 2) and is_term(other.args[0], "->", 2)
             test, then = _Part(test, 1000, True), _Part(then, 1000, True)
