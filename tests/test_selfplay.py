@@ -124,6 +124,15 @@ def test_plain_search_finds_the_winning_moves():
         assert [game.legal(s)[c] for s, c in zip(states, found.best, strict=True)] == [2, 1, 2]
 
 
+def test_games_as_a_spreadsheet_saves_them(tmp_path):
+    (tmp_path / "games.csv").write_text('"1";"2";"1"\n2;2;\n')
+    read, given = (
+        ml.SelfPlay(nim(), games=0, hidden=4, epochs=1).fit(each)
+        for each in (tmp_path / "games.csv", [[1, 2, 1], [2, 2]])
+    )
+    np.testing.assert_equal(read.weights_, given.weights_)
+
+
 def test_recorded_games_are_imitated_and_valued(tmp_path):
     (tmp_path / "games.txt").write_text('% odd\nyield(1, x), win\n\n"Go on" slip % unfinished\n')
     games = [[ml.Term("yield", 1, "x"), "win"], ["Go on", "slip"]]

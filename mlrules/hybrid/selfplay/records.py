@@ -1,5 +1,6 @@
 """Recorded games and moves, as lessons."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from os import PathLike, fspath
@@ -47,14 +48,14 @@ def recorded_games(games: Any, start: Value) -> list[Record]:
 
 
 def _words(line: str) -> Iterator[str]:
-    """The parts between spaces and commas that are outside brackets and quotes, up to a `%`."""
+    """The parts between separators that are outside brackets and quotes, up to a `%`."""
     word, depth, quote = "", 0, ""
     for letter in line:
         if quote:
             quote = "" if letter == quote else quote
         elif letter == "%":
             break
-        elif depth == 0 and (letter.isspace() or letter in ",，"):
+        elif depth == 0 and (letter.isspace() or letter in ",;，；"):
             yield from filter(None, [word])
             word = ""
             continue
@@ -67,9 +68,12 @@ def _words(line: str) -> Iterator[str]:
 
 @lru_cache(maxsize=2**14)
 def term_from(word: str) -> Value:
-    """The term that `word` spells. A word such as `E4`, which spells none, is an atom."""
+    """The term that `word` spells. A word such as `E4`, which spells none, is an atom.
+
+    A spreadsheet may put any cell in double quotes, so `"5"` is the number.
+    """
     try:
-        term = parse_goal(word)
+        term = parse_goal(re.sub(r'^"(-?[0-9]+)"$', r"\1", word))
     except ParseError:
         return word
     return word if variables(term) else term
