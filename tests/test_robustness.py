@@ -204,3 +204,10 @@ def test_journal_rebuilds_what_random_changes_left(engine_for):
             before = engine.ask(listing := "findall(_X, p(_X), P), findall(_Y, q(_Y), Q)")
             engine._session._drop_worker()
             assert engine.ask(listing) == before
+
+
+def test_a_gzip_of_endless_blank_lines_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("mlrules.language.files._FREELY_UNPACKED", 1000)
+    (path := tmp_path / "baskets.dat.gz").write_bytes(gzip.compress(b"\n" * 100_000))
+    with pytest.raises(ml.LimitError, match="unpacks to over"):
+        ml.AssociationRules().fit(path)

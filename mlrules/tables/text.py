@@ -30,13 +30,19 @@ def _encoding(path: Path) -> str:
 
 
 def _unzipped(path: Path, name: str, scratch: Path) -> Path:
-    """Sparse tables pack very well. The copy is on disk, so only a line must fit in memory."""
-    packed, copy, line = path.stat().st_size, scratch / unique_name("unzipped"), 0
+    """Sparse tables pack very well. The copy is on disk, so only a line must fit in memory.
+
+    Each line costs time to read, even a blank one, so their number is bounded too.
+    """
+    packed, copy = path.stat().st_size, scratch / unique_name("unzipped")
+    line = ends = 0
     room = int(_SHARE_OF_DISK * shutil.disk_usage(scratch).free)
     most = min(max(_FREELY_UNZIPPED, most_unpacked(packed)), room)
     with gzip.open(path) as zipped, copy.open("wb") as file:
         while block := zipped.read(_BLOCK):
-            line = 0 if b"\n" in block or b"\r" in block else line + len(block)
+            found = block.count(b"\n") or block.count(b"\r")
+            line, ends = 0 if found else line + len(block), ends + found
+            check_unpacked(name, packed, ends)
             check_unpacked(f"a line of {name}", packed, line)
             if file.tell() + len(block) > most:
                 hint = "if you trust it, unzip it first, where there is room"
