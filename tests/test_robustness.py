@@ -24,8 +24,9 @@ def small_bombs(monkeypatch):
 
 
 def test_gzipped_table_is_bounded_by_size_and_room(small_bombs, saved, monkeypatch):
-    path = saved(gzip.compress(b"a\n" + b"1\n" * 20_000), "t.csv.gz")
-    assert read_table(path).size == 20_000
+    path = saved(gzip.compress(b"a\n" + (b"x" * 199 + b"\n") * 200), "t.csv.gz")
+    assert path.stat().st_size * 100 < 40_000
+    assert read_table(path).size == 200
     for change in (
         (text_files, "_FREELY_UNZIPPED", 1000),
         (shutil, "disk_usage", lambda _: SimpleNamespace(free=1000)),
@@ -206,8 +207,7 @@ def test_journal_rebuilds_what_random_changes_left(engine_for):
             assert engine.ask(listing) == before
 
 
-def test_a_gzip_of_endless_blank_lines_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("mlrules.language.files._FREELY_UNPACKED", 1000)
+def test_a_gzip_of_endless_blank_lines_is_refused(small_bombs, tmp_path):
     (path := tmp_path / "baskets.dat.gz").write_bytes(gzip.compress(b"\n" * 100_000))
     with pytest.raises(ml.LimitError, match="unpacks to over"):
         ml.AssociationRules().fit(path)
