@@ -12,7 +12,7 @@ import click
 import mlrules as ml
 from mlrules.cli import options, table_option
 from mlrules.cli.methods import BY_PLAYING, ON_TABLES
-from mlrules.cli.options import deliver, is_model, keep_input, remark
+from mlrules.cli.options import deliver_theory, is_model, keep_input, remark
 from mlrules.formats.task import is_task
 from mlrules.language.files import read_text
 
@@ -195,8 +195,5 @@ def learn(method: str | None, **given: Any) -> None:
     learned = _METHODS[method](request)
     if learned is None:
         sys.exit(1)
-    if request.output:
-        learned.save(request.output)
-    else:
-        deliver(str(learned), None)
+    deliver_theory(learned, request.output)
     return None

@@ -1,12 +1,16 @@
 """Options that several commands share, and how commands speak."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from mlrules.engine.session import MEMORY, TIMEOUT
 from mlrules.language.errors import Error
 from mlrules.language.files import write_atomically
+
+if TYPE_CHECKING:
+    from mlrules.language.theory import Theory
 
 case = click.option("--case", metavar="NAME", help="The case whose facts hold.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -26,6 +30,14 @@ def deliver(text: str, path: str | None) -> None:
         write_atomically(path, text.encode())
     else:
         click.echo(text, nl=False)
+
+
+def deliver_theory(theory: "Theory", path: str | None) -> None:
+    """Print it, or save it in the format that the name of the file asks for."""
+    if path:
+        theory.save(path)
+    else:
+        deliver(str(theory), None)
 
 
 def is_model(path: str | None) -> bool:

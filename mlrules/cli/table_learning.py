@@ -16,7 +16,7 @@ import numpy as np
 
 import mlrules as ml
 from mlrules.cli.methods import BY_PLAYING, ON_TABLES
-from mlrules.cli.options import deliver, is_model, remark
+from mlrules.cli.options import deliver_theory, is_model, remark
 from mlrules.fitting.columns import TableFile, open_table
 from mlrules.fitting.labels import are_quantities
 from mlrules.statistical.sample import Sample, read_sample
@@ -97,7 +97,8 @@ def _extract(table: TableFile, request: "Request") -> bool:
     learner = ml.RuleList().set_params(**settings)
     extraction = ml.extract_rules(ml.load_model(request.source), table, learner=learner)
     remark(f"Method: extraction\n{extraction}")
-    return _deliver_rules(extraction.rules, request.output)
+    deliver_theory(extraction.rules, request.output)
+    return True
 
 
 def _learner(method: str, request: "Request") -> Any:
@@ -167,14 +168,9 @@ def _deliver(learner: Any, request: "Request") -> bool:
         learner.save(request.output)
         return True
     is_whole = request.full or getattr(learner, "REPAIRS", False)
-    return _deliver_rules(cast("ml.Theory", rules) if is_whole else learner.rules_, request.output)
-
-
-def _deliver_rules(theory: "ml.Theory", output: str | None) -> bool:
-    if theory.clauses and output:
-        theory.save(output)
-    elif theory.clauses:
-        deliver(str(theory), None)
+    theory = cast("ml.Theory", rules) if is_whole else learner.rules_
+    if theory.clauses:
+        deliver_theory(theory, request.output)
     return bool(theory.clauses)
 
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from mlrules.language.errors import InputError
 
 Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
 
 
 def surely_finite(values: NDArray[Any]) -> bool:

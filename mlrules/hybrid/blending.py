@@ -1,10 +1,10 @@
 """Made-up rows to ask a model about, since the real ones say little of what lies between them."""
 
 import numpy as np
-from numpy.typing import NDArray
+
+from mlrules.fitting.arrays import Indices
 
 _BORROWED = 0.25
-Indices = NDArray[np.intp]
 
 
 def blends(

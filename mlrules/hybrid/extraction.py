@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mlrules.fitting.arrays import Indices
 from mlrules.fitting.columns import is_table, read_columns, unnamed_cells
 from mlrules.fitting.labels import are_continuous, as_array, as_labels
-from mlrules.hybrid.blending import Indices, blends
+from mlrules.hybrid.blending import blends
 from mlrules.language.errors import InputError
 from mlrules.language.theory import Theory
 from mlrules.statistical.classifier import RuleClassifier

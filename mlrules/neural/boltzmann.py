@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from mlrules.fitting.arrays import Floats
+from mlrules.fitting.arrays import Floats, Indices
 from mlrules.fitting.settings import COUNT, FLAG, NONE, POSITIVE, SEED, Allowed, either, one_of
 from mlrules.language.errors import InputError, LimitError
 from mlrules.neural import energy
 from mlrules.neural.contrast import Annealing, Persistent
 from mlrules.neural.machines import Full, Restricted
-from mlrules.neural.nearest import Indices, nearest
+from mlrules.neural.nearest import nearest
 from mlrules.neural.organizing import OrganizingNetwork, class_means
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 
-from mlrules.fitting.arrays import Floats
+from mlrules.fitting.arrays import Floats, Indices
 from mlrules.fitting.kernels import Kernel
 from mlrules.fitting.settings import (
     COUNT,
@@ -19,7 +19,7 @@ from mlrules.fitting.settings import (
 )
 from mlrules.language.errors import InputError
 from mlrules.neural.encoding import Scaling
-from mlrules.neural.nearest import Indices, nearest
+from mlrules.neural.nearest import nearest
 from mlrules.neural.organizing import OrganizingNetwork, class_means, decay
 
 if TYPE_CHECKING:

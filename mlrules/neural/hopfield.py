@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from mlrules.fitting.arrays import Floats
+from mlrules.fitting.arrays import Floats, Indices
 from mlrules.fitting.columns import is_table
 from mlrules.fitting.settings import COUNT, FLAG, SEED, Allowed, one_of
 from mlrules.language.errors import InputError
 from mlrules.neural import energy
-from mlrules.neural.nearest import Indices, nearest
+from mlrules.neural.nearest import nearest
 from mlrules.neural.organizing import OrganizingNetwork
 from mlrules.neural.settling import Dynamics, Order, Recall
 from mlrules.neural.storage import RULES

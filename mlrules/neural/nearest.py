@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mlrules.fitting.arrays import Floats
+from mlrules.fitting.arrays import Floats, Indices
 from mlrules.fitting.kernels import Kernel
 
 Array = NDArray[Any]
-Indices = NDArray[np.intp]
 
 REACH = 3.0
 """A neighbourhood ends so many radii from the winner, along each axis of the grid."""

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mlrules.fitting.arrays import Floats, matrix
+from mlrules.fitting.arrays import Floats, Indices, matrix
 from mlrules.fitting.labels import are_continuous, as_array, classes
 from mlrules.fitting.settings import POSITIVE, Allowed
 from mlrules.language.errors import InputError
-from mlrules.neural.nearest import Indices, distances, nearest
+from mlrules.neural.nearest import distances, nearest
 from mlrules.neural.network import UnsupervisedNetwork
 
 STEP = Allowed("above 0 and at most 1", lambda value: POSITIVE.holds(value) and value <= 1)

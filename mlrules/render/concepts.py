@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from mlrules.render.counts import counted
+
 if TYPE_CHECKING:
     from mlrules.statistical.concepts.portraits import Membership, Portrait, Trait, Usual
     from mlrules.statistical.conditions import TableRule
@@ -46,7 +48,7 @@ def _trait_text(trait: "Trait") -> str:
 def outline(portraits: Iterable["Portrait"]) -> str:
     lines = []
     for depth, rows, cluster, majority, traits in portraits:
-        words = f"cluster {cluster}, " * (cluster >= 0) + _counted(rows, "row")
+        words = f"cluster {cluster}, " * (cluster >= 0) + counted(rows, "row")
         if majority:
             words += f", {majority[1]:.0%} {majority[0]}"
         if traits:
@@ -60,11 +62,7 @@ def summary(
 ) -> str:
     rows = sum(rule.support for rule in rules)
     right = sum(rule.correct for rule in rules) / rows
-    found = f"{_counted(clusters, 'cluster')} from {_counted(concepts, 'concept')}"
-    agreed = f"the rules give the cluster of {right:.1%} of {_counted(rows, 'row')}"
+    found = f"{counted(clusters, 'cluster')} from {counted(concepts, 'concept')}"
+    agreed = f"the rules give the cluster of {right:.1%} of {counted(rows, 'row')}"
     note = "\nthe rules give clusters, not labels; predict gives labels, from narrower concepts"
     return f"{found}, category utility {utility:.3g}; {agreed}{note * has_labels}"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

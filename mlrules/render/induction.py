@@ -8,6 +8,7 @@ from typing import Any
 
 from mlrules.language.errors import suggest
 from mlrules.language.terms import Term, Value
+from mlrules.render.counts import counted
 from mlrules.render.progress import progress
 
 _PLAIN = {
@@ -45,19 +46,19 @@ def report_text(report: Any) -> str:
     positives, negatives = right + report.false_negatives, wrong + report.true_negatives
     positives += report.undecided_positives
     negatives += report.undecided_negatives
-    found = f"{report.target}: {_count(report.rules, 'rule')} of {_count(report.size, 'literal')}"
+    found = f"{report.target}: {counted(report.rules, 'rule')} of {counted(report.size, 'literal')}"
     if not report.rules:
         line = f"{report.target}: no theory was found."
         line += _ONLY_POSITIVES * (report.kind == "guesses")
     elif report.kind == "classes":
-        line = f"{found}, with the right class for {right:,} of {_count(positives, 'example')}."
+        line = f"{found}, with the right class for {right:,} of {counted(positives, 'example')}."
     else:
-        line = f"{found}, covering {right:,} of {_count(positives, 'positive')}"
+        line = f"{found}, covering {right:,} of {counted(positives, 'positive')}"
         is_guessed = report.kind == "guesses"
-        others = f" and {wrong:,} of {_count(negatives, 'negative')}."
+        others = f" and {wrong:,} of {counted(negatives, 'negative')}."
         line += ". With no negatives given, some were guessed." if is_guessed else others
     if report.unchecked and report.rules:
-        line += f" There was no time to check {_count(report.unchecked, 'more example')}."
+        line += f" There was no time to check {counted(report.unchecked, 'more example')}."
     return "\n".join([line, *report.remarks])
 
 
@@ -83,16 +84,16 @@ def _remark(finding: Value, names: list[str]) -> str:
         case Term("empty", (predicate,)):
             return f"{_name(predicate)} has no facts{_nearest(predicate, names)}"
         case Term("trouble", (predicate, Term("empty", (column,)), calls)):
-            return f"{_name(predicate)} met an empty cell of {column} in {_count(calls, 'call')}."
+            return f"{_name(predicate)} met an empty cell of {column} in {counted(calls, 'call')}."
         case Term("unknown", (count,)):
-            return f"Empty cells leave the answer unknown for {_count(count, 'example')}."
+            return f"Empty cells leave the answer unknown for {counted(count, 'example')}."
         case Term("trouble", (predicate, what, calls)):
             verb = "ran for too long" if what == "loops" else "raised an error"
-            return f"{_name(predicate)} {verb} in {_count(calls, 'call')}, left undecided."
+            return f"{_name(predicate)} {verb} in {counted(calls, 'call')}, left undecided."
         case Term("faults", (count,)):
-            return f"The rules raise an error or run too long on {_count(count, 'example')}."
+            return f"The rules raise an error or run too long on {counted(count, 'example')}."
         case Term("contradictory", (count, goal)):
-            return f"Both positive and negative: {_count(count, 'example')}, such as {goal}."
+            return f"Both positive and negative: {counted(count, 'example')}, such as {goal}."
         case Term("strangers", (place, value)):
             return f"No fact mentions the examples' argument {place}, such as {value}."
         case Term("stuck", (predicate,)):
@@ -102,7 +103,7 @@ def _remark(finding: Value, names: list[str]) -> str:
         case Term("limit", (name,)):
             return _LIMITS[name]
         case Term("longest", (count,)):
-            return f"A rule may have only {_count(count, 'condition')}: allow more with longest=."
+            return f"A rule may have only {counted(count, 'condition')}: allow more with longest=."
     return _PLAIN[finding]
 
 
@@ -113,10 +114,6 @@ def _name(predicate: Term) -> str:
 def _nearest(predicate: Term, names: list[str]) -> str:
     hint = suggest(_name(predicate), [name for name in names if name != _name(predicate)])
     return f": {hint}" if hint else "."
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 @contextmanager

@@ -7,6 +7,7 @@ import numpy as np
 
 from mlrules.language.printer import term_text
 from mlrules.language.terms import Value
+from mlrules.render.counts import counted
 from mlrules.render.figures import Destination, drawing
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ def equation_text(target: str, formula: Value, case: tuple[str, str] | None) -> 
 
 def error_text(rows: int, error: float) -> str:
     size = "under 0.001%" if error < 1e-5 else f"{float(f'{100 * error:.2g}'):g}%"
-    return f"{rows:,} row{'s' * (rows != 1)}, median error {size}"
+    return f"{counted(rows, 'row')}, median error {size}"
 
 
 def report_text(laws: Sequence["Law"], target: str | None, rows: int) -> str:

@@ -2,12 +2,14 @@
 
 from typing import TYPE_CHECKING
 
+from mlrules.render.counts import counted
+
 if TYPE_CHECKING:
     from mlrules.hybrid.kbann.probing import Fidelity
 
 
 def report_text(rules: int, edits: int, fidelity: "Fidelity", is_cut_short: bool) -> str:
-    size = f"{rules:,} rule{'s' * (rules != 1)}"
+    size = counted(rules, "rule")
     changes = f"{edits:,} added, changed or dropped" if edits else "as in the theory"
     tested = f"{fidelity.decided:,} fresh blends of the rows"
     text = f"{size} ({changes}). Agreement with the network: {fidelity.share:.1%} of {tested}."

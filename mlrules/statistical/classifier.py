@@ -15,6 +15,7 @@ from mlrules.fitting.settings import NONE, NOT_NEGATIVE, Allowed, either, one_of
 from mlrules.language.errors import InputError, LimitError, suggest
 from mlrules.language.explanations import Explanation
 from mlrules.language.theory import Theory
+from mlrules.render.counts import counted
 from mlrules.statistical.conditions import TableRule
 from mlrules.statistical.explaining import as_table, explain_row
 from mlrules.statistical.rule_text import constant, decision_list, needs_of
@@ -107,7 +108,7 @@ class RuleClassifier(Estimator):
         rules = self.decision_list_
         conditions = sum(len(rule.conditions) for rule in rules)
         right = sum(rule.correct for rule in rules) / sum(rule.support for rule in rules)
-        size = f"{len(rules):,} rule{'s' * (len(rules) != 1)} with {conditions:,} conditions"
+        size = f"{counted(len(rules), 'rule')} with {conditions:,} conditions"
         return f"{size}, right on {right:.1%} of the training rows"
 
     def _read(self, X: Any, y: Any = None) -> Sample:

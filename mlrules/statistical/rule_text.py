@@ -10,6 +10,7 @@ from mlrules.language.needs import Need
 from mlrules.language.statements import Clause, Declaration
 from mlrules.language.terms import Term, Value, Var, chain
 from mlrules.language.theory import Theory
+from mlrules.render.counts import counted
 from mlrules.statistical.conditions import Condition, TableRule
 
 ROW = Var("Row")
@@ -100,7 +101,7 @@ def constant(value: Any) -> Value:
 
 
 def citation(support: int, correct: int) -> str:
-    rows = f"{support:,} row{'s' * (support != 1)}"
+    rows = counted(support, "row")
     return f"{rows}, {correct / support:.1%} right" if support else rows
 
 

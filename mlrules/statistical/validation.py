@@ -7,6 +7,7 @@ import numpy as np
 
 from mlrules.fitting.labels import as_array, classes
 from mlrules.learner import Learner
+from mlrules.render.counts import counted
 from mlrules.statistical.sample import Sample
 
 _FOLDS, _ENOUGH_TESTED = 10, 20_000
@@ -26,7 +27,7 @@ class Validation:
 
     def __str__(self) -> str:
         low, high = _interval(self.accuracy, self.rows)
-        how = f"{self.rows:,} rows held out in {self.folds} fold{'s' * (self.folds > 1)}"
+        how = f"{self.rows:,} rows held out in {counted(self.folds, 'fold')}"
         each = ", ".join(f"{label} {recall:.1%}" for label, recall in self.recalls)
         return (
             f"Validated accuracy: {self.accuracy:.1%} ({how})\n"

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlrules.fitting.arrays import Indices
 from mlrules.fitting.column import Columns
-from mlrules.hybrid.blending import Indices, blends
+from mlrules.hybrid.blending import blends
 from mlrules.hybrid.kbann import theories
 from mlrules.hybrid.kbann.cells import Decider, derive, taken
 from mlrules.hybrid.kbann.circuit import UNKNOWN

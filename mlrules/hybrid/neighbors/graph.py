@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from mlrules.fitting.arrays import Floats
+from mlrules.fitting.arrays import Floats, Indices
 from mlrules.hybrid.neighbors.search import Neighbors, search
 from mlrules.language.errors import LimitError
-from mlrules.neural.nearest import Array, Indices
+from mlrules.neural.nearest import Array
 
 Graph = Any  # a sparse matrix of SciPy
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from mlrules.fitting.arrays import Floats
+from mlrules.fitting.arrays import Floats, Indices
 from mlrules.fitting.labels import are_quantities, as_array, as_labels
 from mlrules.fitting.settings import COUNT, NONE, SEED, Allowed, either
 from mlrules.hybrid.neighbors.graph import (
@@ -18,8 +18,8 @@ from mlrules.hybrid.neighbors.graph import (
 from mlrules.hybrid.neighbors.learner import AUTO_SCALING, AutoScaling, NeighborLearner
 from mlrules.hybrid.neighbors.search import blocks, search
 from mlrules.language.errors import InputError, LimitError
-from mlrules.neural.nearest import Indices
 from mlrules.neural.organizing import OrganizingNetwork
+from mlrules.render.counts import counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -130,7 +130,7 @@ class Isomap(NeighborLearner, OrganizingNetwork):
     @property
     def report_(self) -> str:
         rows, dimensions = self.embedding_.shape
-        size = f"{rows:,} rows in {dimensions} dimension{'s' * (dimensions != 1)}"
+        size = f"{rows:,} rows in {counted(dimensions, 'dimension')}"
         remarks = [f"{size}, with a residual variance of {self.residual_variance_:.3f}."]
         if repeats := rows - len(self.points_):
             remarks.append(f"Rows that repeat another, and share its place: {repeats:,}.")

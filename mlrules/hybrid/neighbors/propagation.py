@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from mlrules.fitting.arrays import Indices
 from mlrules.hybrid.neighbors.graph import Graph, joined, lengths, linked
 from mlrules.hybrid.neighbors.search import Neighbors
-from mlrules.neural.nearest import Array, Indices
+from mlrules.neural.nearest import Array
 
 FOLDS = 5
 _PASSED_ON = 0.95

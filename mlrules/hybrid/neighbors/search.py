@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mlrules.fitting.arrays import Floats
+from mlrules.fitting.arrays import Floats, Indices
 from mlrules.learner import saved
-from mlrules.neural.nearest import Array, Indices, least, scan
+from mlrules.neural.nearest import Array, least, scan
 
 MOST_EXACT_PAIRS = 400_000_000
 _MOST_PROBED_PAIRS = 1_000_000_000

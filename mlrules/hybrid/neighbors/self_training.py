@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from mlrules.fitting.arrays import Indices
 from mlrules.hybrid.neighbors.propagation import averaged
 from mlrules.hybrid.neighbors.search import Neighbors
 from mlrules.learner import Learner
-from mlrules.neural.nearest import Array, Indices
+from mlrules.neural.nearest import Array
 from mlrules.statistical.classifier import RuleClassifier
 from mlrules.statistical.sample import Sample
 

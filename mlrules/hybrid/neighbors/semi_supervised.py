@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from mlrules.fitting.arrays import Indices
 from mlrules.fitting.columns import is_table, read
 from mlrules.fitting.estimator import Estimator
 from mlrules.fitting.labels import classes
@@ -25,7 +26,7 @@ from mlrules.hybrid.neighbors.search import Neighbors, search
 from mlrules.hybrid.neighbors.self_training import SelfTraining, fresh
 from mlrules.language.errors import InputError, LimitError
 from mlrules.learner import Learner
-from mlrules.neural.nearest import Array, Indices
+from mlrules.neural.nearest import Array
 from mlrules.statistical.classifier import RuleClassifier
 from mlrules.statistical.conditions import TableRule
 from mlrules.statistical.sample import Sample, read_sample, usable_name

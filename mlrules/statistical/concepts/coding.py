@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mlrules.fitting.arrays import Indices
 from mlrules.fitting.column import Column, Columns, Kind
 from mlrules.language.needs import Need
 from mlrules.learner import saved
 from mlrules.statistical.bins import MAX_BINS
-from mlrules.statistical.concepts.growth import Indices, Reals, first_category, moments
+from mlrules.statistical.concepts.growth import Reals, first_category, moments
 from mlrules.statistical.concepts.tree import Hierarchy, Rows
 
 _FARTHEST = 1e100  # so that squares stay finite

@@ -10,10 +10,10 @@ The category utility of k concepts is (their worth − their parent's) / k / the
 import numpy as np
 from numpy.typing import NDArray
 
+from mlrules.fitting.arrays import Indices
 from mlrules.fitting.kernels import Kernel
 
 Reals = NDArray[np.float64]
-Indices = NDArray[np.intp]
 Slots = NDArray[np.int32]
 
 MOST_CHILDREN = 32

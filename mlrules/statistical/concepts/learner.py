@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from mlrules.fitting.arrays import Indices
 from mlrules.fitting.estimator import Estimator
 from mlrules.fitting.labels import are_quantities, as_labels
 from mlrules.fitting.settings import COUNT, FLAG, NONE, POSITIVE, SEED, Allowed, either
@@ -14,7 +15,7 @@ from mlrules.language.needs import Need
 from mlrules.language.theory import Theory
 from mlrules.statistical.classifier import MAX_CLASSES
 from mlrules.statistical.concepts.coding import Coding, drawn, noise_of, stacked
-from mlrules.statistical.concepts.growth import Indices, Reals
+from mlrules.statistical.concepts.growth import Reals
 from mlrules.statistical.concepts.portraits import Membership, membership, portraits
 from mlrules.statistical.concepts.rules import describe
 from mlrules.statistical.concepts.tables import completed, read_partial

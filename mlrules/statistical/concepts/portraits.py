@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mlrules.fitting.arrays import Indices
 from mlrules.fitting.column import day_of
 from mlrules.statistical.concepts.coding import Coding
-from mlrules.statistical.concepts.growth import Indices, Reals
+from mlrules.statistical.concepts.growth import Reals
 from mlrules.statistical.concepts.tree import Hierarchy
 from mlrules.statistical.conditions import TableRule
 from mlrules.statistical.sample import Sample

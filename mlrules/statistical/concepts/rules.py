@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from mlrules.fitting.arrays import Indices
 from mlrules.fitting.column import Columns
 from mlrules.statistical.bins import Bins
-from mlrules.statistical.concepts.growth import Indices, Reals
+from mlrules.statistical.concepts.growth import Reals
 from mlrules.statistical.conditions import Condition, TableRule, merged
 
 _MOST_CONDITIONS = 4

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlrules.fitting.arrays import Indices
 from mlrules.learner import saved
 from mlrules.statistical.concepts.growth import (
     MOST_CHILDREN,
     SPARE,
-    Indices,
     Reals,
     Slots,
     first_category,

@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mlrules.fitting.arrays import Floats
+from mlrules.fitting.arrays import Floats, Indices
 from mlrules.learner import saved
 from mlrules.statistical.conditions import Condition
 from mlrules.statistical.streams.features import CODES, EMPTY, FIRST, OTHER, Feature
 from mlrules.statistical.streams.splits import Split
 from mlrules.statistical.trees.nodes import Branch, Tree
 
-Indices = NDArray[np.intp]
 _NODE = np.dtype(
     [
         ("parent", np.intp),

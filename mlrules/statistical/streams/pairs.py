@@ -5,8 +5,7 @@ from math import log
 import numpy as np
 from numpy.typing import NDArray
 
-from mlrules.fitting.arrays import Floats
-from mlrules.statistical.streams.nodes import Indices
+from mlrules.fitting.arrays import Floats, Indices
 from mlrules.statistical.streams.splits import Split
 
 MOST_COLUMNS = 128

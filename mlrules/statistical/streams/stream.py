@@ -13,12 +13,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mlrules.fitting.arrays import Floats
+from mlrules.fitting.arrays import Floats, Indices
 from mlrules.fitting.column import Columns
 from mlrules.learner import saved
 from mlrules.statistical.streams.drift import drifted
 from mlrules.statistical.streams.features import FIRST, RANGES
-from mlrules.statistical.streams.nodes import Indices, Nodes
+from mlrules.statistical.streams.nodes import Nodes
 from mlrules.statistical.streams.pairs import MOST_COLUMNS, paired_split
 from mlrules.statistical.streams.schema import Schema
 from mlrules.statistical.streams.splits import Split, best_splits, entropies
